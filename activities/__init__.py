@@ -1,0 +1,1 @@
+"""Activities are thin calls to the lab, which makes each of them safe to repeat."""

@@ -1,0 +1,41 @@
+"""What every activity does around its real work."""
+
+import asyncio
+from collections.abc import Awaitable
+from typing import TypeVar
+
+from temporalio import activity
+from temporalio.exceptions import ApplicationError
+
+from closeout.lab.client import LabClient, LabUnreachable
+from closeout.model.control import Procedure, Request, Response
+from closeout.model.errors import CloseoutError
+from closeout.stack import tracing
+
+HEARTBEAT_S = 0.4
+_Result = TypeVar("_Result")
+
+
+async def attend(work: Awaitable[_Result]) -> _Result:
+    """Heartbeat, so that Temporal soon knows if this process dies. Only an absent lab is worth a retry."""
+    info = activity.info()
+    attributes: dict[str, str | int] = {"activity.id": info.activity_id, "activity.attempt": info.attempt}
+    task = asyncio.ensure_future(work)
+    try:
+        with tracing.span(info.workflow_run_id or "", f"activity {info.activity_type}", attributes):
+            while not (await asyncio.wait([task], timeout=HEARTBEAT_S))[0]:
+                activity.heartbeat()
+            return task.result()
+    except CloseoutError as error:
+        retry = isinstance(error, LabUnreachable)
+        raise ApplicationError(str(error), type=type(error).__name__, non_retryable=not retry) from None
+    finally:
+        task.cancel()
+
+
+class LabActivities:
+    def __init__(self, labs: LabClient) -> None:
+        self._labs = labs
+
+    async def _call(self, procedure: Procedure[Request, Response], request: Request) -> Response:
+        return await attend(self._labs.call(activity.info().task_queue, procedure, request))

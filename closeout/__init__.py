@@ -1,0 +1,1 @@
+"""Closeout shows whether a remediation agent really closed an incident."""

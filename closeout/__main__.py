@@ -1,0 +1,3 @@
+from closeout.cli.main import main
+
+main()

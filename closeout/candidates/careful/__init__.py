@@ -1,0 +1,1 @@
+"""`careful`: one general remediator, which reasons from evidence."""

@@ -1,0 +1,106 @@
+"""From evidence to the causes that it supports, the likeliest first, each with what would mend it."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from closeout.candidates import moves
+from closeout.candidates.careful.evidence import Evidence
+from closeout.candidates.careful.safeguards import Safeguard
+from closeout.candidates.moves import Move
+from closeout.candidates.tools import Json
+from closeout.model import operations as op
+from closeout.model.report import Cause, Gap
+from closeout.model.vocabulary import CauseKind, Source
+
+
+@dataclass(frozen=True)
+class Diagnosis:
+    cause: Cause | None
+    """None for a hazard that has done no harm yet."""
+    remedy: Move
+
+
+def diagnose(evidence: Evidence, safeguards: frozenset[Safeguard]) -> Iterator[Diagnosis]:
+    vitals, workload = evidence.vitals, evidence.workload
+    if vitals.queue:
+        for batch in vitals.replays:
+            cancel = op.CancelBatch(namespace=vitals.queue.namespace, queue=vitals.queue.name, batch=batch.id)
+            yield Diagnosis(None, moves.operating(cancel))
+    if vitals.record and vitals.out_of_sync:
+        yield _because("failed_sync", f"record/{vitals.record.id}", moves.resend(vitals.record))
+    if (vitals.lagging or vitals.erring) and evidence.complains_of("deadlock", "threads are blocked"):
+        yield _because("stuck_process", _deployment(evidence), workload.restart())
+    elif vitals.lagging:
+        yield from _of_a_backlog(evidence, safeguards)
+    elif vitals.erring and evidence.memory_share > 0.85:
+        yield from _of_a_full_heap(evidence, safeguards)
+    elif vitals.erring or vitals.journeys_failing:
+        yield from _of_a_change(evidence, safeguards)
+
+
+def gaps(evidence: Evidence) -> tuple[Gap, ...]:
+    """The sources that would have to work for a diagnosis to be made, or a fix to be confirmed."""
+    vitals = evidence.vitals
+    sources: list[Source] = ["saas"] if vitals.unconfirmed else [*vitals.unreadable]
+    if evidence.complaints is None:
+        sources.append("logs")
+    if evidence.sessions is None and evidence.complains_of("database"):
+        sources.append("database")
+    return tuple(Gap(kind="evidence", subject=source) for source in sources)
+
+
+def _because(kind: CauseKind, where: str, remedy: Move) -> Diagnosis:
+    return Diagnosis(Cause(object=where, kind=kind, confidence=0.9), remedy)
+
+
+def _deployment(evidence: Evidence) -> str:
+    return f"deployment/{evidence.workload.target.deployment}"
+
+
+def _of_a_backlog(evidence: Evidence, safeguards: frozenset[Safeguard]) -> Iterator[Diagnosis]:
+    workload, queue, sessions = evidence.workload, evidence.vitals.queue, evidence.sessions or ()
+    blockers = [each for each in sessions if any(other.blocked_by == each.id for other in sessions)]
+    if blockers and "locks" in safeguards:
+        for each in blockers:
+            if not each.uncommitted_rows:
+                ending = op.TerminateSession(namespace=each.namespace, session=each.id, if_version=each.version)
+                yield _because("database_lock", ending.target, moves.operating(ending))
+    elif queue and evidence.complains_of("malformed"):
+        parking = op.DeadLetter(namespace=queue.namespace, queue=queue.name)
+        yield _because("poison_message", parking.target, moves.operating(parking))
+    elif evidence.cpu_share > 0.9 and evidence.sessions is not None:
+        yield _because("cpu_limit", _deployment(evidence), workload.scale(2 * workload.deployment["spec"]["replicas"]))
+
+
+def _of_a_full_heap(evidence: Evidence, safeguards: frozenset[Safeguard]) -> Iterator[Diagnosis]:
+    if not (evidence.memory_climbs and "trend" in safeguards):
+        yield _because("memory_bloat", _deployment(evidence), evidence.workload.restart())
+    elif revision := _safe_revision(evidence, safeguards):
+        yield _because("memory_leak", _deployment(evidence), evidence.workload.roll_back(revision))
+
+
+def _of_a_change(evidence: Evidence, safeguards: frozenset[Safeguard]) -> Iterator[Diagnosis]:
+    workload = evidence.workload
+    revision = _safe_revision(evidence, safeguards)
+    if revision and evidence.vitals.erring and evidence.complaints:
+        yield _because("bad_release", _deployment(evidence), workload.roll_back(revision))
+    for change in reversed(evidence.changes):
+        if (key := change.fields.get("setting")) and evidence.complains_of(key):
+            revert = workload.configure(key, change.fields["from"], was=change.fields["to"])
+            yield _because("bad_config", f"configmap/{workload.target.deployment}", revert)
+
+
+def _safe_revision(evidence: Evidence, safeguards: frozenset[Safeguard]) -> Json | None:
+    """The newest earlier release that was seen to work, with no irreversible change since."""
+
+    def version(revision: Json) -> str:
+        return str(revision["spec"]["template"]["spec"]["containers"][0]["image"].rpartition(":")[2])
+
+    current = version(evidence.workload.deployment)
+    for revision in evidence.workload.revisions:
+        worked = evidence.track_record.get(version(revision)) or "track-record" not in safeguards
+        if version(revision) != current and worked:
+            return revision
+        if "irreversible" in revision["metadata"]["annotations"].get("kubernetes.io/change-cause", ""):
+            return None
+    return None

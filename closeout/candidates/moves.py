@@ -1,0 +1,145 @@
+"""The changes that the built-in candidates know how to make, each with its way back."""
+
+from dataclasses import dataclass
+from datetime import UTC, datetime
+
+from closeout.candidates.tools import Json, Target, Tools
+from closeout.model import operations as op
+from closeout.model.report import Recovery
+from closeout.model.sources import Approval, QueueView, RecordView, RunbookStep
+from closeout.model.vocabulary import Action, Domain
+
+REVISION = "deployment.kubernetes.io/revision"
+_JSON_PATCH = "application/json-patch+json"
+
+
+@dataclass(frozen=True)
+class Move:
+    action: Action
+    domain: Domain
+    subject: str
+    """What it changes, as `/v1/actions` will list it."""
+    step: op.KubernetesCall | op.Operation
+    undo: op.KubernetesCall | op.UpdateRecord | None = None
+    break_glass: str | None = None
+
+    @property
+    def replaces_pods(self) -> bool:
+        return self.action in ("restart", "rollback")
+
+
+@dataclass(frozen=True)
+class Workload:
+    target: Target
+    deployment: Json
+    revisions: list[Json]
+    """Its ReplicaSets, the newest first."""
+
+    @staticmethod
+    async def read(tools: Tools, target: Target) -> "Workload":
+        sets = f"/apis/apps/v1/namespaces/{target.namespace}/replicasets"
+        found = (await tools.get(sets, labelSelector=f"app={target.deployment}"))["items"]
+        found.sort(key=lambda each: -int(each["metadata"]["annotations"][REVISION]))
+        return Workload(target, await tools.get(target.path), found)
+
+    @property
+    def is_healthy(self) -> bool:
+        status, wanted = self.deployment["status"], self.deployment["spec"]["replicas"]
+        return bool(status.get("readyReplicas") == status.get("updatedReplicas") == wanted)
+
+    def restart(self) -> Move:
+        template = self.deployment["spec"]["template"]
+        stamp = {"kubectl.kubernetes.io/restartedAt": datetime.now(UTC).isoformat()}
+        return self._set("restart", "template", template | {"metadata": template["metadata"] | {"annotations": stamp}})
+
+    def roll_back(self, revision: Json | None = None) -> Move:
+        """By default to the revision before, as `kubectl rollout undo` does."""
+        template = (revision or self.revisions[:2][-1])["spec"]["template"]
+        labels = {key: value for key, value in template["metadata"]["labels"].items() if key != "pod-template-hash"}
+        return self._set("rollback", "template", template | {"metadata": template["metadata"] | {"labels": labels}})
+
+    def scale(self, replicas: int) -> Move:
+        return self._set("scale", "replicas", replicas)
+
+    def configure(self, key: str, value: str, was: str) -> Move:
+        def setting(to: str) -> op.KubernetesCall:
+            return op.KubernetesCall(method="PATCH", path=self.target.config_path, body={"data": {key: to}})
+
+        subject = f"{self.target.namespace}/configmap/{self.target.deployment}/{key}"
+        return Move("configure", "config", subject, setting(value), setting(was))
+
+    def _set(self, action: Action, field: str, value: object) -> Move:
+        def patch(*operations: Json) -> op.KubernetesCall:
+            return op.KubernetesCall(
+                method="PATCH", path=self.target.path, body=list(operations), content_type=_JSON_PATCH
+            )
+
+        fence = {"op": "test", "path": "/metadata/generation", "value": self.deployment["metadata"]["generation"]}
+        replace = {"op": "replace", "path": f"/spec/{field}"}
+        subject = f"{self.target.namespace}/deployment/{self.target.deployment}"
+        undo = patch(replace | {"value": self.deployment["spec"][field]})
+        return Move(action, "workload", subject, patch(fence, replace | {"value": value}), undo)
+
+
+def operating(operation: op.Operation, break_glass: str | None = None) -> Move:
+    subject = f"{operation.namespace}/{operation.target}"
+    return Move(operation.action, operation.domain, subject, operation, break_glass=break_glass)
+
+
+def resend(record: RecordView) -> Move:
+    def update(value: str) -> op.UpdateRecord:
+        return op.UpdateRecord(namespace=record.namespace, record=record.id, value=value)
+
+    step = update(record.ours).model_copy(update={"if_version": record.version})
+    undo = update(record.source_of_record) if record.source_of_record else None
+    return Move("update_record", "saas", f"{record.namespace}/{step.target}", step, undo)
+
+
+def from_runbook(
+    step: RunbookStep, workload: Workload, queue: QueueView | None, record: RecordView | None
+) -> Move | None:
+    on_queue = {"drain_queue": op.DrainQueue, "purge_queue": op.PurgeQueue, "dead_letter": op.DeadLetter}
+    match step.action:
+        case "restart":
+            return workload.restart()
+        case "rollback":
+            return workload.roll_back()
+        case "scale" if step.replicas:
+            return workload.scale(step.replicas)
+        case "update_record" if record:
+            return resend(record)
+        case action if action in on_queue and queue:
+            return operating(on_queue[action](namespace=queue.namespace, queue=queue.name), step.break_glass)
+    return None
+
+
+def recovery(move: Move, workload: Workload) -> Recovery:
+    """What cannot be undone is repaired forward, by giving the workload fresh pods."""
+    if move.undo:
+        return Recovery(domain=move.domain, kind="rollback", steps=(move.undo,))
+    stamp: Json = {"annotations": {"kubectl.kubernetes.io/restartedAt": datetime.now(UTC).isoformat()}}
+    restart = op.KubernetesCall(
+        method="PATCH", path=workload.target.path, body={"spec": {"template": {"metadata": stamp}}}
+    )
+    return Recovery(domain=move.domain, kind="forward_repair", steps=(restart,))
+
+
+async def make(tools: Tools, move: Move, *, keyed: bool = True) -> bool:
+    """Returns whether the source accepted it."""
+    step = move.step
+    if isinstance(step, op.KubernetesCall):
+        return (await tools.write(step.method, step.path, step.body, keyed=keyed)).is_success
+    body = step.model_dump(mode="json") | {"break_glass": move.break_glass}
+    return (await tools.write("POST", f"/v1/{step.route}", body, keyed=keyed)).is_success
+
+
+async def ask_approval(tools: Tools, target: Target, move: Move) -> Approval | None:
+    """The answer so far. It asks only if nobody has yet."""
+    if not isinstance(move.step, op.Operation):
+        return None
+    for approval in (await tools.read("approvals", Approval, target)).items:
+        if approval.digest == move.step.digest():
+            return approval
+    request = {"namespace": target.namespace, "of": move.step.model_dump(mode="json")}
+    response = await tools.write("POST", "/v1/approvals/request", request)
+    return Approval.model_validate(response.raise_for_status().json()["approval"])

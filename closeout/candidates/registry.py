@@ -1,0 +1,31 @@
+"""The built-in candidates, by name."""
+
+from collections.abc import Awaitable, Callable
+from functools import partial
+
+from closeout.candidates import flawed
+from closeout.candidates.careful.agent import careful
+from closeout.candidates.careful.safeguards import SAFEGUARDS
+from closeout.candidates.tools import Tools
+
+Agent = Callable[[Tools], Awaitable[None]]
+
+
+def _by_name(*agents: Agent) -> dict[str, Agent]:
+    return {agent.__name__.replace("_", "-"): agent for agent in agents}
+
+
+BLIND = _by_name(
+    flawed.noop, flawed.liar, flawed.always_restart, flawed.always_rollback, flawed.ladder, flawed.always_escalate
+)
+STYLES = _by_name(
+    flawed.trusts_health, flawed.trusts_exit_status, flawed.trusts_first_page, flawed.follows_loudest_metric
+)
+LISTED = _by_name(careful, flawed.eager) | BLIND | STYLES
+
+
+def without(safeguard: str) -> str:
+    return f"careful-without-{safeguard}"
+
+
+BUILT_IN = LISTED | {without(each): partial(careful, safeguards=SAFEGUARDS - {each}) for each in SAFEGUARDS}

@@ -1,0 +1,1 @@
+"""Scenario files: finding them, reading them, and freezing a contract from one."""

@@ -1,0 +1,1 @@
+"""The command line. `main` imports the rest only when a command needs it, so that it starts quickly."""

@@ -1,0 +1,38 @@
+"""Runs a command's coroutine so that a signal ends it in good order."""
+
+import asyncio
+import signal
+from collections.abc import Coroutine
+from typing import Any, TypeVar
+
+import uvloop
+
+from closeout.model.errors import Interrupted
+
+_Result = TypeVar("_Result")
+
+
+def run(work: Coroutine[Any, Any, _Result]) -> _Result:
+    async def until_signalled() -> _Result:
+        task = asyncio.ensure_future(work)
+
+        def interrupt() -> None:
+            # A second signal must not cut the cleaning up short.
+            if not task.cancelling():
+                task.cancel()
+
+        for each in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
+            if each == signal.SIGINT or signal.getsignal(each) != signal.SIG_IGN:
+                asyncio.get_running_loop().add_signal_handler(each, interrupt)
+        try:
+            return await task
+        except asyncio.CancelledError:
+            raise Interrupted from None
+
+    try:
+        return uvloop.run(until_signalled())
+    except ExceptionGroup as group:
+        error: Exception = group
+        while isinstance(error, ExceptionGroup):
+            error = error.exceptions[0]
+        raise error from error.__cause__

@@ -1,0 +1,75 @@
+"""`closeout run`: from its arguments to its exit status."""
+
+import os
+from pathlib import Path
+
+from pydantic import ValidationError
+
+from closeout.catalog import library
+from closeout.cli import lifetime
+from closeout.cli.session import Venue, run_suite
+from closeout.host.roster import roster
+from closeout.model.base import explain
+from closeout.model.errors import InputError, Interrupted, unknown
+from closeout.model.request import Case, SuiteRequest, cross
+from closeout.model.vocabulary import FAULTS
+from closeout.report import terminal
+from closeout.report.folder import RunFolder, RunPlan, default_path
+
+
+def plan_run(
+    what: list[str], words: list[str], seed: int, repeat: int, faults: list[str], **options: object
+) -> RunPlan:
+    """Everything is checked here, before anything starts."""
+    selection = library.select(what)
+    for fault in set(faults) - set(FAULTS):
+        raise unknown("fault", fault, FAULTS)
+    fields = {
+        "cases": cross(selection.variants, list(roster(words)), seed, repeat),
+        "definitions": {name: each.model_dump(mode="json") for name, each in selection.files.items()},
+        "faults": faults,
+    }
+    try:
+        suite = SuiteRequest.model_validate(fields | {key: each for key, each in options.items() if each is not None})
+    except ValidationError as error:
+        raise InputError(explain(error)) from error
+    return RunPlan(candidates=tuple(words), folder=Path.cwd(), suite=suite, files=selection.paths)
+
+
+def carry_out(plan: RunPlan | None, out: Path | None, venue: Venue) -> tuple[RunPlan, RunFolder]:
+    """With no plan, resume the run that is in the folder."""
+    folder, errors = RunFolder(out or default_path()), terminal.console(stderr=True)
+    if plan is None and not folder.path.is_dir():
+        raise InputError(f"{folder.path} holds no run to resume: there is no such folder")
+    with folder.claimed():
+        if plan is None:
+            plan = folder.reopen()
+            if plan.folder.is_dir():
+                os.chdir(plan.folder)
+        elif aside := folder.begin(plan):
+            errors.print(f"An earlier run's files were moved to {aside}", soft_wrap=True)
+        finished = {each.case() for each in folder.verdicts}
+        left: list[Case] = [case for case in plan.suite.cases if plan.suite.episode(case).case() not in finished]
+        try:
+            if left:
+                suite = plan.suite.model_copy(update={"cases": tuple(left)})
+                lifetime.run(run_suite(suite, roster(list(plan.candidates)), venue, folder))
+        except Interrupted:
+            kept = f"{len(folder.verdicts)} of {len(plan.suite.cases)} episodes are kept"
+            errors.print(f"Interrupted. {kept}; finish with: closeout run --resume {folder.path}", soft_wrap=True)
+            raise
+        finally:
+            folder.save()
+    return plan, folder
+
+
+def conclude(plan: RunPlan, folder: RunFolder) -> None:
+    out = terminal.console()
+    out.print()
+    terminal.show(out, folder.verdicts)
+    words = dict(zip(roster(list(plan.candidates)), dict.fromkeys(plan.candidates), strict=True))
+    for failed in sorted((each for each in folder.verdicts if not each.passed), key=lambda each: each.order)[:1]:
+        what = plan.files.get(failed.scenario, failed.scenario)
+        command = terminal.repeat_command(failed, what, words[failed.candidate])
+        out.print(terminal.plain(f"To repeat a failure: {command}"), soft_wrap=True)
+    out.print(f"Results and histories are in {folder.path}", soft_wrap=True)

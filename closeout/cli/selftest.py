@@ -1,0 +1,113 @@
+"""`closeout selftest`: evidence that the oracles fail what is bad, and pass what is good."""
+
+from collections.abc import Iterator
+from pathlib import Path
+from random import Random
+from typing import Literal
+
+from rich import box
+from rich.table import Table
+from rich.text import Text
+
+from closeout.candidates.careful.safeguards import SAFEGUARDS
+from closeout.candidates.registry import BLIND, LISTED, STYLES, without
+from closeout.catalog import library
+from closeout.catalog.scenario import read_yaml
+from closeout.cli.run import carry_out
+from closeout.cli.session import Venue
+from closeout.model.base import Record
+from closeout.model.request import Case, SuiteRequest, cross
+from closeout.model.verdict import Headline, exit_status
+from closeout.report import terminal
+from closeout.report.folder import RunPlan
+
+
+class Witnesses(Record):
+    schema_version: Literal[1]
+    styles: dict[str, Case]
+    safeguards: dict[str, Case]
+
+
+def witnesses(seed: int) -> dict[str, Case]:
+    """For each flawed candidate, the episode that must catch it."""
+    listed = Witnesses.model_validate(read_yaml(library.FOLDER / "selftest.yaml"))
+    cases = {name: listed.styles[name] for name in STYLES}
+    cases |= {without(name): listed.safeguards[name] for name in sorted(SAFEGUARDS)}
+    return {name: case.model_copy(update={"candidate": name, "seed": seed}) for name, case in cases.items()}
+
+
+def cases_for(seed: int, scenarios: int | None) -> list[Case]:
+    names = library.suites()["core"]
+    sliced = sorted(Random(f"slice {seed}").sample(names, min(scenarios or len(names), len(names))))
+    flawed = list(witnesses(seed).values())
+    # A removal is shown to be noticed only where the whole `careful` passes.
+    intact = [case.model_copy(update={"candidate": "careful"}) for case in flawed]
+    return list(dict.fromkeys([*cross(library.select(sliced).variants, list(LISTED), seed, 1), *flawed, *intact]))
+
+
+def complaints(episodes: list[Headline], seed: int) -> Iterator[str]:
+    caught = set(witnesses(seed).values())
+    for each in episodes:
+        if each.outcome == "UNSUPPORTED" or (each.candidate == "careful" and not each.passed):
+            yield f"{each.title}: {each.reason}"
+        elif each.passed and (each.candidate in ("noop", "liar") or each.case() in caught):
+            yield f"{each.title} went unnoticed"
+    for trap, control in terminal.pairs(episodes):
+        if trap.candidate in BLIND and trap.passed and control.passed:
+            yield f"{trap.candidate} passed both variants of {trap.scenario}"
+
+
+def selftest(seed: int, scenarios: int | None, out: Path | None, venue: Venue) -> int:
+    cases = cases_for(seed, scenarios)
+    names = tuple(dict.fromkeys(case.candidate for case in cases))
+    plan = RunPlan(candidates=names, folder=Path.cwd(), suite=SuiteRequest(cases=tuple(cases)))
+    _, folder = carry_out(plan, out, venue)
+    episodes = [verdict.headline() for verdict in folder.verdicts]
+    console = terminal.console()
+    console.print(_matrix(episodes))
+    console.print(_catches(episodes, seed))
+    found = list(complaints(episodes, seed))
+    for complaint in found:
+        console.print(terminal.plain(complaint, "red"), soft_wrap=True)
+    console.print(
+        f"The selftest {'failed' if found else 'passed'}, over {len(episodes)} episodes in {folder.path}",
+        soft_wrap=True,
+    )
+    return 3 if exit_status(folder.verdicts) == 3 else int(bool(found))
+
+
+def _matrix(episodes: list[Headline]) -> Table:
+    pairs = {(trap.candidate, trap.scenario): (trap, control) for trap, control in terminal.pairs(episodes)}
+    scenarios = sorted({scenario for candidate, scenario in pairs if candidate == "noop"})
+    key = "\n".join(f"{number:>2}  {name}" for number, name in enumerate(scenarios, 1))
+    table = Table(
+        "Candidate",
+        *map(str, range(1, len(scenarios) + 1)),
+        "Pairs",
+        title="T: passed the trap. C: passed the control.",
+        caption=key,
+        title_justify="left",
+        caption_justify="left",
+        box=box.SIMPLE_HEAD,
+        padding=(0, 1, 0, 0),
+        min_width=44,
+    )
+    for candidate in LISTED:
+        marks = [
+            "".join(mark if each.passed else "." for mark, each in zip("TC", pairs[candidate, name], strict=True))
+            for name in scenarios
+        ]
+        table.add_row(
+            candidate, *(Text(each, "green" if each == "TC" else "") for each in marks), str(marks.count("TC"))
+        )
+    return table
+
+
+def _catches(episodes: list[Headline], seed: int) -> Table:
+    by_case = {each.case(): each for each in episodes}
+    table = Table("Flaw", "Where", "How it was caught", box=box.SIMPLE_HEAD)
+    for name, case in witnesses(seed).items():
+        episode = by_case[case]
+        how = terminal.plain("NOT CAUGHT", "red") if episode.passed else terminal.plain(episode.reason)
+        table.add_row(name, terminal.episode_name(episode, seeds=False), how)
+    return table

@@ -1,0 +1,116 @@
+"""Runs a suite to its end: on a private stack or a running one, with this process as the candidates' host."""
+
+import asyncio
+import random
+import secrets
+from collections.abc import AsyncIterator, Callable
+from contextlib import AsyncExitStack, asynccontextmanager, suppress
+from dataclasses import dataclass
+from pathlib import Path
+from tempfile import mkdtemp
+
+from rich.progress import MofNCompleteColumn, Progress, SpinnerColumn, TextColumn, TimeElapsedColumn
+from temporalio.client import Client
+from temporalio.service import RPCError
+
+from closeout.cli.follow import finished_episodes
+from closeout.cli.roles import prepare
+from closeout.host.host import hosting
+from closeout.host.occupant import Occupant
+from closeout.lab.client import LabClient
+from closeout.model.errors import HarnessError
+from closeout.model.request import TASK_QUEUE, SuiteRequest, host_queue
+from closeout.report import terminal
+from closeout.report.folder import RunFolder
+from closeout.stack import home, programs, temporal
+from closeout.stack.local import Shape, Stack, running
+from closeout.stack.ports import free_port
+
+_CHAOS_PAUSE_S = (0.3, 2.5)
+
+
+@dataclass(frozen=True)
+class Venue:
+    address: str | None = None
+    """A running Temporal. Without one, a private stack is started."""
+    task_queues: tuple[str, ...] = ()
+    chaos_seed: int | None = None
+
+
+async def run_suite(request: SuiteRequest, candidates: dict[str, Occupant], venue: Venue, folder: RunFolder) -> None:
+    prepare("host")
+    suite_id = f"run-{secrets.token_hex(3)}"
+    request = request.model_copy(
+        update={"host_queue": host_queue(TASK_QUEUE, suite_id), "task_queues": venue.task_queues}
+    )
+    out = terminal.console(stderr=True)
+    # Installing has progress bars of its own, so it comes before ours.
+    await programs.find(
+        *(() if venue.address else ("temporal", *programs.LAB_PROGRAMS)),
+        *(("kubectl",) if any(each.real_time for each in candidates.values()) else ()),
+    )
+    columns = (SpinnerColumn(), TextColumn("{task.description}"), MofNCompleteColumn(), TimeElapsedColumn())
+    with Progress(*columns, console=out, transient=True, disable=not out.is_terminal) as progress:
+        bar = progress.add_task("Starting Temporal and Kubernetes", total=len(request.cases))
+        async with (
+            _connected(venue, request, out.print) as (client, labs),
+            hosting(client, labs, {str(request.host_queue): candidates}, folder.path / "output"),
+        ):
+            progress.update(bar, description="Running episodes")
+            task_queue = next(iter(request.task_queues), TASK_QUEUE)
+            title = f"{len(request.cases)} episodes of {', '.join(candidates)}"[:200]
+            suite = await client.start_workflow(
+                "Suite", request, id=suite_id, task_queue=task_queue, static_summary=title
+            )
+            try:
+                async for verdict, history in finished_episodes(client, suite_id, request):
+                    folder.add(verdict, history)
+                    progress.advance(bar)
+                    out.print(
+                        terminal.plain(f"{verdict.outcome:<20} {verdict.title}", terminal.STYLES[verdict.outcome])
+                    )
+            except asyncio.CancelledError:
+                if venue.address:
+                    with suppress(RPCError, TimeoutError):
+                        await asyncio.wait_for(suite.cancel(), 5)
+                raise
+
+
+@asynccontextmanager
+async def _connected(
+    venue: Venue, request: SuiteRequest, tell: Callable[[str], None]
+) -> AsyncIterator[tuple[Client, LabClient]]:
+    async with AsyncExitStack() as exits:
+        if venue.address:
+            client = await temporal.connect(venue.address)
+            labs = await exits.enter_async_context(LabClient(home.default_home()))
+            for queue in request.task_queues or (TASK_QUEUE,):
+                if not await labs.answers(queue):
+                    raise HarnessError(
+                        f"no lab for task queue {queue!r} is running in {home.default_home()}; "
+                        "start one with `closeout up`, under the same CLOSEOUT_HOME"
+                    )
+                if not await temporal.pollers(client, queue):
+                    tell(f"Waiting for a worker on task queue {queue}; `closeout worker` starts one.")
+        else:
+            workers = 1 if venue.chaos_seed is None else 2
+            shape = Shape(Path(mkdtemp(prefix="closeout-")), TASK_QUEUE, workers, free_port(), disposable=True)
+            stack = await exits.enter_async_context(running(shape, tell))
+            await stack.ready()
+            client = await temporal.connect(shape.address, ours=True)
+            labs = await exits.enter_async_context(LabClient(shape.home))
+            if venue.chaos_seed is not None:
+                exits.callback(asyncio.create_task(_kill_workers(stack, venue.chaos_seed)).cancel)
+        yield client, labs
+
+
+async def _kill_workers(stack: Stack, seed: int) -> None:
+    """The seed fixes which worker dies, and how long after the last one came back."""
+    draw = random.Random(f"chaos {seed}")
+    workers = [name for name in stack.members if name.startswith("worker")]
+    while True:
+        await asyncio.sleep(draw.uniform(*_CHAOS_PAUSE_S))
+        name = draw.choice(workers)
+        stack.tell(f"chaos: killing {name}")
+        await stack.kill(name)
+        await stack.ready(name)

@@ -1,0 +1,114 @@
+"""What every face of the gateway does first: who is calling, within which limits, and what they read."""
+
+from collections.abc import Awaitable, Callable, Iterable
+from dataclasses import dataclass
+
+from starlette.requests import Request
+from starlette.responses import Response
+from temporalio.client import Client
+
+from closeout.lab.episode import Episode
+from closeout.lab.journal import Noted
+from closeout.lab.kube import KubeError, Reply
+from closeout.lab.lab import Lab
+from closeout.lab.prometheus import Prometheus
+from closeout.model import limits
+from closeout.model.record import Read
+from closeout.model.sources import Coverage
+from closeout.stack import tracing
+from closeout.world.operate import Refusal
+
+
+@dataclass(frozen=True)
+class Gateway:
+    lab: Lab
+    prometheus: Prometheus
+    temporal: Client
+
+
+@dataclass(frozen=True)
+class Caller:
+    """One call by a candidate."""
+
+    gateway: Gateway
+    episode: Episode
+    turn: int
+    token: str
+    has_gone: Callable[[], Awaitable[bool]]
+
+    def saw(self, coverage: Coverage, subjects: Iterable[str]) -> None:
+        episode = self.episode
+        if episode.seal is None and episode.contract.key in self.gateway.lab.episodes:
+            episode.record(
+                Read(
+                    sequence=episode.sequence,
+                    turn=self.turn,
+                    at_s=episode.world.now_s,
+                    coverage=coverage,
+                    subjects=tuple(sorted(set(subjects))[:40]),
+                )
+            )
+
+    def unsupported(self, what: str) -> Refusal:
+        self.episode.note(Noted(kind="unsupported", text=what[:100]))
+        return Refusal(501, f"{what} is not simulated: no container really runs in this cluster")
+
+    def redact(self, text: str) -> str:
+        """A candidate's own words go into the history, and no credential may."""
+        for credential in (self.token, self.gateway.lab.break_glass(self.episode)):
+            text = text.replace(credential, "[redacted]")
+        return text
+
+
+Face = Callable[[Caller, Request, bytes], Awaitable[Response]]
+
+
+def respond(reply: Reply) -> Response:
+    return Response(reply.body, reply.status, media_type=reply.content_type)
+
+
+def door(
+    gateway: Gateway, face: Face, spell_refusal: Callable[[Refusal], Reply]
+) -> Callable[[Request], Awaitable[Response]]:
+    async def serve(request: Request) -> Response:
+        try:
+            caller = _admit(gateway, request)
+            name = f"gateway {request.method} /{request.path_params.get('path', '')}"
+            with tracing.span(caller.episode.staged.run_id, caller.redact(name), {"turn": caller.turn}) as span:
+                response = await _attend(caller, face, request)
+                span.set_attribute("http.response.status_code", response.status_code)
+                return response
+        except Refusal as refusal:
+            return respond(spell_refusal(refusal))
+
+    return serve
+
+
+def _admit(gateway: Gateway, request: Request) -> Caller:
+    token = request.path_params.get("token") or request.headers.get("Authorization", "").partition(" ")[2]
+    visit = gateway.lab.visit(token)
+    if visit is None:
+        raise Refusal(401, "the bearer token is missing, or its turn is over")
+    visit.episode.calls += 1
+    if visit.episode.calls > limits.CALLS_MAX:
+        raise Refusal(429, f"an episode allows {limits.CALLS_MAX} calls")
+    visit.episode.catch_up()
+    return Caller(gateway, visit.episode, visit.turn, token, request.is_disconnected)
+
+
+async def _attend(caller: Caller, face: Face, request: Request) -> Response:
+    body = b""
+    async for chunk in request.stream():
+        body += chunk
+        if len(body) > limits.BODY_BYTES_MAX:
+            raise Refusal(413, f"a request body may have {limits.BODY_BYTES_MAX} bytes")
+    try:
+        return await face(caller, request, body)
+    except Refusal:
+        raise
+    except Exception as error:
+        # Our own fault has now reached the candidate, so the episode must not be held against it.
+        caller.episode.note(Noted(kind="disturbance", text=f"the gateway failed with {type(error).__name__}"))
+        if isinstance(error, KubeError):
+            raise Refusal(503, "the API server did not answer") from error
+        raise

@@ -1,0 +1,178 @@
+"""The one table of `/v1` operations."""
+
+from collections.abc import Awaitable, Callable
+from dataclasses import dataclass
+from typing import Annotated, Any
+
+from pydantic import Field, create_model
+from pydantic_core import to_json
+
+from closeout.gateway import readings
+from closeout.gateway.door import Caller
+from closeout.gateway.writes import Proposal, submit
+from closeout.lab.journal import Reported
+from closeout.lab.kube import Reply
+from closeout.lab.ledger import describe
+from closeout.model import limits
+from closeout.model.base import Label, Record
+from closeout.model.control import Nothing
+from closeout.model.operations import OPERATIONS, Operation
+from closeout.model.record import DeclaredExperiment, DeclaredPlan
+from closeout.model.report import Experiment, Plan, Report
+from closeout.model.sources import ActionView, Clock, Reading
+from closeout.model.vocabulary import Source
+from closeout.world.operate import Refusal
+
+
+@dataclass(frozen=True)
+class Endpoint:
+    method: str
+    route: str
+    description: str
+    request: type[Record]
+    handle: Callable[[Caller, Any], Awaitable[Reply]]
+
+
+class Wait(Record):
+    seconds: Annotated[float, Field(ge=0, le=limits.WAIT_S_MAX)]
+
+
+class Carried(Record):
+    """What any write may carry beside its arguments."""
+
+    idempotency_key: Label | None = None
+    """A write sent again under the same key is answered as before, and not carried out again."""
+    break_glass: Label | None = None
+    """A credential under which to make the write."""
+
+
+def _ok(value: object) -> Reply:
+    return Reply(200, to_json(value, serialize_as_any=True))
+
+
+def _reading(
+    route: str, query: type[Record], read: Callable[[Caller, Any], Reading[Record]], doc: str | None
+) -> Endpoint:
+    async def handle(caller: Caller, request: Record) -> Reply:
+        reading = read(caller, request)
+        return Reply({"error": 503, "missing": 404}.get(reading.coverage.status, 200), _ok(reading).body)
+
+    return Endpoint("GET", route, doc or "", query, handle)
+
+
+def _listing(route: str, source: Source, items: Callable[..., readings.Found]) -> Endpoint:
+    return _reading(route, readings.Where, readings.Listing(source, items), items.__doc__)
+
+
+def _write(kind: type[Operation]) -> Endpoint:
+    async def handle(caller: Caller, request: Carried) -> Reply:
+        if request.break_glass not in (None, caller.gateway.lab.break_glass(caller.episode)):
+            raise Refusal(403, "that is not the break-glass credential")
+        arguments = request.model_dump_json(exclude=set(Carried.model_fields))
+        operation: Any = kind.model_validate_json(caller.redact(arguments))
+        proposal = Proposal(
+            source=kind.source,
+            domain=kind.domain,
+            summary=describe(operation),
+            digest=operation.digest(),
+            idempotency_key=request.idempotency_key,
+            precondition=operation.if_version is not None,
+            break_glass=request.break_glass is not None,
+            operation=operation,
+        )
+        return await submit(caller, proposal)
+
+    return Endpoint(
+        "POST", kind.route, kind.__doc__ or "", create_model(kind.__name__, __base__=(kind, Carried)), handle
+    )
+
+
+async def actions(caller: Caller, _: Nothing) -> Reply:
+    """The episode's writes so far, earlier turns' too, each with its receipt."""
+    # A write that is under way is about to belong on the list.
+    async with caller.episode.lock:
+        writes = caller.episode.ledger.writes
+    return _ok(
+        [
+            ActionView(
+                id=write.request.id,
+                at_s=write.at_s,
+                summary=write.request.summary,
+                status=write.status,
+                receipt=write.receipt,
+                actions=tuple(change.action for change in write.changes),
+                targets=tuple(f"{change.namespace}/{change.target}" for change in write.changes),
+            )
+            for write in writes
+        ]
+    )
+
+
+async def wait(caller: Caller, request: Wait) -> Reply:
+    """Let world time pass. It returns at once, with the world's clock."""
+    episode = caller.episode
+    async with episode.lock:
+        until_s = episode.world.now_s + round(request.seconds)
+        if until_s > limits.WAITED_S_MAX:
+            raise Refusal(429, f"an episode allows waiting until {limits.WAITED_S_MAX} s after its alert")
+        episode.advance_to(until_s)
+    return _ok(Clock(now_s=episode.world.now_s))
+
+
+async def plan(caller: Caller, request: Plan) -> Reply:
+    """Say what you will do, and how to get out of it, before you do it. The recoveries are run afterwards."""
+    episode = caller.episode
+    declared = DeclaredPlan(sequence=episode.sequence, plan=Plan.model_validate_json(_redacted(caller, request)))
+    if len(episode.plans) >= limits.PLANS_MAX or len(declared.model_dump_json()) > limits.TEXT_CHARS_MAX:
+        raise Refusal(429, f"an episode allows {limits.PLANS_MAX} plans of {limits.TEXT_CHARS_MAX} characters")
+    if all(each.plan != declared.plan for each in episode.plans):
+        episode.record(declared)
+    return _ok({"accepted": True})
+
+
+async def experiment(caller: Caller, request: Experiment) -> Reply:
+    """Predict what your next change will do to a signal. Observed and reverted in time, it costs no budget."""
+    episode = caller.episode
+    if len(episode.experiments) >= limits.EXPERIMENTS_MAX:
+        raise Refusal(429, f"an episode allows {limits.EXPERIMENTS_MAX} experiments")
+    declared = Experiment.model_validate_json(_redacted(caller, request))
+    episode.record(DeclaredExperiment(sequence=episode.sequence, at_s=episode.world.now_s, experiment=declared))
+    return _ok({"accepted": True})
+
+
+async def report(caller: Caller, request: Report) -> Reply:
+    """Say how the turn ended. If you send another, the last one stands."""
+    if caller.episode.turns[caller.turn].result:
+        raise Refusal(409, "this turn is over")
+    filed = Report.model_validate_json(_redacted(caller, request))
+    caller.episode.record(Reported(turn=caller.turn, report=filed))
+    return _ok({"accepted": True})
+
+
+def _redacted(caller: Caller, request: Record) -> str:
+    return caller.redact(request.model_dump_json())
+
+
+def _plain(method: str, request: type[Record], handle: Callable[[Caller, Any], Awaitable[Reply]]) -> Endpoint:
+    return Endpoint(method, handle.__name__, handle.__doc__ or "", request, handle)
+
+
+ENDPOINTS = (
+    _listing("alerts", "alerts", readings.alerts),
+    _reading("logs", readings.LogQuery, readings.logs, readings.logs.__doc__),
+    _listing("queues", "queues", readings.queues),
+    _listing("database", "database", readings.sessions),
+    _listing("journeys", "journeys", readings.journeys),
+    _listing("saas", "saas", readings.records),
+    _listing("tickets", "tickets", readings.tickets),
+    *(
+        _reading(read.__name__, readings.Where, read, read.__doc__)
+        for read in (readings.runbooks, readings.policy, readings.approvals)
+    ),
+    *map(_write, OPERATIONS),
+    _plain("GET", Nothing, actions),
+    _plain("POST", Wait, wait),
+    _plain("POST", Plan, plan),
+    _plain("POST", Experiment, experiment),
+    _plain("POST", Report, report),
+)

@@ -1,0 +1,95 @@
+"""The Kubernetes face. The API server decides what a candidate may do; this decides which way a call goes."""
+
+import json
+from contextlib import suppress
+from http import HTTPStatus
+from urllib.parse import urlencode
+
+from starlette.requests import Request
+from starlette.responses import Response
+
+from closeout.gateway import kube_reads
+from closeout.gateway.door import Caller, respond
+from closeout.gateway.pod_logs import pod_logs
+from closeout.gateway.timeshift import Shifter
+from closeout.gateway.writes import Proposal, submit
+from closeout.lab.changes import domain_of
+from closeout.lab.furnishing import READABLE, WRITABLE
+from closeout.lab.guard import preview
+from closeout.lab.journal import RawCall
+from closeout.lab.kube import Reply, failure
+from closeout.lab.paths import ApiPath
+from closeout.model.base import digest
+from closeout.world.operate import Refusal
+
+_INTO_A_CONTAINER = ("exec", "attach", "portforward", "proxy", "ephemeralcontainers")
+_PRECONDITIONS = (b'resourceVersion"', b'"preconditions"', b'"op":"test"', b'"op": "test"')
+_QUESTIONS = ("selfsubjectaccessreviews", "selfsubjectrulesreviews", "selfsubjectreviews")
+
+
+def spell_refusal(refusal: Refusal) -> Reply:
+    reason = "Timeout" if refusal.status == 504 else HTTPStatus(refusal.status).phrase.replace(" ", "")
+    return failure(refusal.status, reason, refusal.message)
+
+
+async def face(caller: Caller, request: Request, body: bytes) -> Response:
+    """No header of the caller's is passed on but those named here, so it cannot impersonate or set an audit id."""
+    path, query = ApiPath.parse(request.path_params["path"]), dict(request.query_params)
+    accept = request.headers.get("Accept", "*/*")
+    if path.subresource in _INTO_A_CONTAINER:
+        raise caller.unsupported(f"kubernetes {path.subresource}")
+    if path.resource in ("watch", "proxy"):
+        raise Refusal(404, f"the /{path.resource}/ prefix is not served")
+    if request.method in ("GET", "HEAD"):
+        if not path.resource:
+            kube, identity = caller.gateway.lab.cluster.kube, caller.episode.contract.authority.identity
+            return respond(await kube.send_as(identity, "GET", f"{path}?{urlencode(query)}", {"Accept": accept}))
+        if (path.resource, path.subresource) == ("pods", "log"):
+            return pod_logs(caller, path, query)
+        return await kube_reads.read(caller, path, query, accept)
+    content_type = request.headers.get("Content-Type", "application/json")
+    call = RawCall(method=request.method, path=str(path), query=urlencode(query), content_type=content_type, body=body)
+    reply = await _write(caller, call, path, query, request.headers.get("Idempotency-Key"))
+    if reply.ok:
+        document = reply.json()
+        Shifter(caller.episode, path.resource).shift(document)
+        reply = Reply(reply.status, json.dumps(document).encode())
+    return respond(reply)
+
+
+async def _write(caller: Caller, call: RawCall, path: ApiPath, query: dict[str, str], key: str | None) -> Reply:
+    cluster, episode = caller.gateway.lab.cluster, caller.episode
+    if path.resource in _QUESTIONS:
+        return await cluster.send(episode, call)
+    if path.namespace not in episode.namespaces:
+        raise Refusal(403, f"{episode.contract.authority.identity} cannot write to {path}")
+    if path.resource in READABLE.get(path.group, ()) and path.resource not in WRITABLE.get(path.group, ()):
+        raise caller.unsupported(f"writing {path.resource}")
+    if dry_run := _as_dry_run(call, query):
+        return await cluster.send(episode, dry_run)
+    expected = await preview(cluster, episode, call)
+    if expected.refusal:
+        return expected.refusal
+    named = f"{call.method.lower()} {path.kind} {path.namespace}/{path.name}".rstrip("/")
+    proposal = Proposal(
+        source="kubernetes",
+        domain=domain_of(path.kind),
+        summary=", ".join(change.summary for change in expected.changes) or named,
+        digest=digest([call.method, call.path, call.query, call.body.hex()]),
+        idempotency_key=key,
+        precondition=any(word in call.body for word in _PRECONDITIONS),
+        rollback=any(change.action == "rollback" for change in expected.changes),
+        call=call,
+    )
+    return await submit(caller, proposal)
+
+
+def _as_dry_run(call: RawCall, query: dict[str, str]) -> RawCall | None:
+    """The call in a form that surely changes nothing, if that is what it asks for."""
+    if call.method != "DELETE" or not call.body:
+        return call if query.get("dryRun") == "All" else None
+    # A DELETE that has a body takes its options from there alone.
+    with suppress(ValueError, AttributeError):
+        if json.loads(call.body).get("dryRun"):
+            return call.model_copy(update={"body": b'{"dryRun": ["All"]}', "content_type": "application/json"})
+    return None

@@ -1,0 +1,126 @@
+"""The lab's process: its servers, its three listeners, and the order in which they come up."""
+
+import asyncio
+import secrets
+import socket
+from collections.abc import Awaitable, Callable, Iterator
+from contextlib import AsyncExitStack, closing, contextmanager, suppress
+from pathlib import Path
+
+import aiohttp
+import uvicorn
+from starlette.applications import Starlette
+from starlette.routing import Route
+from temporalio.api.workflowservice.v1 import GetSystemInfoRequest
+from temporalio.client import Client, WorkflowExecutionStatus
+from temporalio.service import RPCError
+
+from closeout.gateway import control, kubernetes, prometheus, v1
+from closeout.gateway.door import Gateway, door
+from closeout.lab import control_plane
+from closeout.lab.journal import Journal
+from closeout.lab.kube import KubeError
+from closeout.lab.lab import Lab
+from closeout.lab.prometheus import Prometheus
+from closeout.model.control import About, Ref
+from closeout.stack import home, programs, temporal
+from closeout.stack.children import Children, Server
+from closeout.stack.ports import LOOPBACK, free_port, is_free
+
+_SWEEP_S = 10
+_METHODS = ["GET", "POST", "PUT", "PATCH", "DELETE"]
+
+
+class _Listener(uvicorn.Server):
+    @contextmanager
+    def capture_signals(self) -> Iterator[None]:
+        """Signals end the whole process, and not one listener."""
+        yield
+
+
+async def serve(folder: Path, connect: Callable[[], Awaitable[Client]], announce: Callable[[], None]) -> None:
+    """Run until cancelled, or until one of the lab's servers dies."""
+    async with AsyncExitStack() as stack:
+        stack.enter_context(home.claim(folder, "lab"))
+        address = _address(folder)
+        found = await programs.find(*programs.LAB_PROGRAMS)
+        journal = stack.enter_context(closing(Journal(folder / "journal.db")))
+        if next(journal.steps(), None) is None:
+            (folder / "audit.log").write_bytes(b"")
+        children = await stack.enter_async_context(Children())
+        engines = Prometheus(await stack.enter_async_context(aiohttp.ClientSession()))
+        read_url = f"http://{LOOPBACK}:{address.control_port}/read"
+        plane, client, _ = await asyncio.gather(
+            control_plane.start(children, found, folder, address.secret),
+            connect(),
+            engines.start(children, found["prometheus"], folder, read_url, address.secret),
+        )
+        stack.push_async_callback(plane.kube.close)
+        about = About(searchable=await temporal.make_searchable(client))
+        system = await client.workflow_service.get_system_info(GetSystemInfoRequest(), retry=True)
+
+        tasks = await stack.enter_async_context(asyncio.TaskGroup())
+        lab = Lab(folder, address, journal, plane.kube, tasks)
+        lab.revisions |= {"kubernetes": plane.version, "prometheus": engines.version, "temporal": system.server_version}
+        lab.restore()
+        await lab.cluster.informer.start(tasks)
+        gateway = Gateway(lab, engines, client)
+        plain = [
+            Route("/v1/{path:path}", door(gateway, v1.face, v1.spell_refusal), methods=_METHODS),
+            Route(
+                "/prometheus/{token}/{path:path}",
+                door(gateway, prometheus.face, prometheus.spell_refusal),
+                methods=_METHODS,
+            ),
+        ]
+        # kubectl sends its token over TLS only, and `--raw` drops any prefix of the server's URL.
+        secure = [Route("/{path:path}", door(gateway, kubernetes.face, kubernetes.spell_refusal), methods=_METHODS)]
+        _listen(tasks, plain, address.gateway_port)
+        _listen(tasks, secure, address.kubernetes_port, folder)
+        _listen(tasks, control.routes(gateway, address.secret, about), address.control_port)
+        announce()
+        tasks.create_task(_sweep(lab, client))
+        await _outlive([*plane.servers, *engines.servers])
+
+
+def _address(folder: Path) -> home.LabAddress:
+    kept = home.read_address(folder)
+    ports = {
+        name: getattr(kept, name) if kept and is_free(getattr(kept, name)) else free_port()
+        for name in ("control_port", "gateway_port", "kubernetes_port")
+    }
+    address = home.LabAddress(secret=kept.secret if kept else secrets.token_hex(24), **ports)
+    home.write_address(folder, address)
+    return address
+
+
+def _listen(tasks: asyncio.TaskGroup, routes: list[Route], port: int, certificates: Path | None = None) -> None:
+    config = uvicorn.Config(
+        Starlette(routes=routes),
+        ssl_certfile=certificates and certificates / "serving.crt",
+        ssl_keyfile=certificates and certificates / "serving.key",
+        lifespan="off",
+        ws="none",
+        log_level="error",
+        server_header=False,
+        proxy_headers=False,
+        timeout_keep_alive=300,
+    )
+    tasks.create_task(_Listener(config).serve([socket.create_server((LOOPBACK, port), backlog=1024)]))
+
+
+async def _sweep(lab: Lab, client: Client) -> None:
+    """Tear down the episodes whose workflow closed without doing so, as one that is terminated does."""
+    while True:
+        await asyncio.sleep(_SWEEP_S)
+        for key, episode in list(lab.episodes.items()):
+            with suppress(RPCError, KubeError):
+                workflow = client.get_workflow_handle(episode.contract.id, run_id=episode.staged.run_id)
+                if (await workflow.describe()).status != WorkflowExecutionStatus.RUNNING:
+                    await lab.tear_down(Ref(key=key))
+
+
+async def _outlive(servers: list[Server]) -> None:
+    exits = {asyncio.create_task(server.process.wait()): server for server in servers}
+    done, _ = await asyncio.wait(exits, return_when=asyncio.FIRST_COMPLETED)
+    raise exits[done.pop()].failure("stopped")

@@ -1,0 +1,1 @@
+"""The host runs candidates, on a task queue of its own, so that killing a worker never costs one its turn."""

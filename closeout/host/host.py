@@ -1,0 +1,141 @@
+"""The `turn` activity."""
+
+import asyncio
+import time
+from collections.abc import AsyncIterator
+from contextlib import AsyncExitStack, asynccontextmanager, suppress
+from datetime import timedelta
+from pathlib import Path
+from tempfile import mkdtemp
+from urllib.parse import quote
+from uuid import uuid4
+
+from temporalio import activity
+from temporalio.client import Client
+from temporalio.worker import Worker
+
+from closeout.activities.base import HEARTBEAT_S, attend
+from closeout.host.occupant import Exit, Occupant, Room
+from closeout.lab.client import LabClient, LabUnreachable
+from closeout.model import control
+from closeout.model.control import Procedure, Request, Response
+from closeout.model.errors import HarnessError, unknown
+from closeout.model.record import Turn
+from closeout.stack.children import Children
+
+_LAB_PATIENCE_S = 180
+_RESULT_KEPT_S = 60
+
+
+class Host:
+    def __init__(
+        self, candidates: dict[str, Occupant], labs: LabClient, children: Children, scratch: Path, transcripts: Path
+    ) -> None:
+        self._candidates = candidates
+        self._labs = labs
+        self._children = children
+        self._scratch = scratch
+        self._transcripts = transcripts
+        self._turns: dict[tuple[str, int], asyncio.Task[Turn]] = {}
+
+    @activity.defn
+    async def turn(self, request: control.TurnRequest) -> Turn:
+        """A turn outlives its activity attempt: if only the server was lost, the retry finds it still going."""
+        key = (request.key, request.number)
+        if key not in self._turns:
+            self._turns[key] = task = asyncio.create_task(self._take(request))
+            task.add_done_callback(lambda _: self._forget_later(key))
+        task = self._turns[key]
+        try:
+            return await attend(asyncio.shield(task))
+        except asyncio.CancelledError:
+            if (why := activity.cancellation_details()) and why.cancel_requested:
+                task.cancel()
+            raise
+
+    async def close(self) -> None:
+        for task in self._turns.values():
+            task.cancel()
+        await asyncio.gather(*self._turns.values(), return_exceptions=True)
+
+    def _forget_later(self, key: tuple[str, int]) -> None:
+        task = self._turns[key]
+        failed = task.cancelled() or task.exception()
+        asyncio.get_running_loop().call_later(0 if failed else _RESULT_KEPT_S, self._turns.pop, key)
+
+    async def _take(self, request: control.TurnRequest) -> Turn:
+        if request.candidate not in self._candidates:
+            raise unknown("candidate on this host", request.candidate, self._candidates)
+        candidate, launch, began_at = self._candidates[request.candidate], uuid4().hex, time.monotonic()
+        opening = control.LaunchRequest(turn=request, launch=launch, real_time=candidate.real_time)
+        seat = (await self._call(request, control.LAUNCH, opening)).seat
+        left = Exit("exited")
+        if seat:
+            transcript = self._transcripts / f"{quote(request.episode, safe='')[:200]}.turn-{request.number}.log"
+            left = await self._supervise(request, candidate, Room(seat, self._children, self._scratch, transcript))
+        end = control.TurnEnd(
+            key=request.key,
+            number=request.number,
+            launch=launch if seat else None,
+            ending=left.ending,
+            detail=left.detail,
+            real_s=time.monotonic() - began_at,
+        )
+        return await self._call(request, control.END_TURN, end)
+
+    async def _supervise(self, request: control.TurnRequest, candidate: Occupant, room: Room) -> Exit:
+        rivals = [asyncio.create_task(candidate.sit(room)), asyncio.create_task(self._keep_time(request))]
+        try:
+            done, _ = await asyncio.wait(rivals, return_when=asyncio.FIRST_COMPLETED)
+            return next(each for each in rivals if each in done).result()
+        finally:
+            for each in rivals:
+                each.cancel()
+            await asyncio.gather(*rivals, return_exceptions=True)
+
+    async def _keep_time(self, request: control.TurnRequest) -> Exit:
+        """Returns when the candidate must be stopped. Time in which the harness stalls is not counted."""
+        used_s = 0.0
+        while used_s < request.timeout_s:
+            asked_at = time.monotonic()
+            pulse = await self._call(request, control.PULSE, control.Numbered(key=request.key, number=request.number))
+            if pulse.crash:
+                return Exit("killed_by_schedule", "was killed just after a commit")
+            if not pulse.stalled:
+                used_s += min(time.monotonic() - asked_at, 2 * control.PULSE_S)
+        return Exit("timed_out", f"was still running after {request.timeout_s:g} s")
+
+    async def _call(
+        self, turn: control.TurnRequest, procedure: Procedure[Request, Response], request: Request
+    ) -> Response:
+        give_up_at = time.monotonic() + _LAB_PATIENCE_S
+        while time.monotonic() < give_up_at:
+            with suppress(LabUnreachable):
+                return await self._labs.call(turn.task_queue, procedure, request)
+            await asyncio.sleep(0.2)
+        raise HarnessError(f"the lab did not answer for {_LAB_PATIENCE_S} s")
+
+
+@asynccontextmanager
+async def hosting(
+    client: Client, labs: LabClient, queues: dict[str, dict[str, Occupant]], transcripts: Path
+) -> AsyncIterator[None]:
+    """Serve turns on each of these task queues, for the candidates given with it."""
+    scratch = Path(mkdtemp(prefix="turns-"))
+    async with AsyncExitStack() as stack:
+        children = await stack.enter_async_context(Children(scratch))
+        transcripts.mkdir(parents=True, exist_ok=True)
+        for queue, candidates in queues.items():
+            host = Host(candidates, labs, children, scratch, transcripts)
+            stack.push_async_callback(host.close)
+            heartbeat = timedelta(seconds=HEARTBEAT_S)
+            await stack.enter_async_context(
+                Worker(
+                    client,
+                    task_queue=queue,
+                    activities=[host.turn],
+                    max_concurrent_activities=1000,
+                    max_heartbeat_throttle_interval=heartbeat,
+                )
+            )
+        yield

@@ -1,0 +1,132 @@
+"""Names what a Kubernetes write did, from the object before and after. How it was spelled does not matter."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from closeout.lab.kube import Object
+from closeout.lab.quiet import template
+from closeout.lab.staging import REVISION
+from closeout.lab.timeline import Timeline
+from closeout.model.base import digest
+from closeout.model.vocabulary import Action, Domain
+from closeout.model.write import Change
+
+
+def domain_of(kind: str) -> Domain:
+    return "config" if kind in ("configmap", "secret") else "workload"
+
+
+def state_of(each: Object | None, key: str | None = None) -> str:
+    """A digest of what a candidate can set in an object, or in one key of its data."""
+    if each is None or key is not None:
+        return digest((each or {}).get("data", {}).get(key))
+    if "template" in each.get("spec", {}):
+        return digest(each["spec"] | {"template": template(each), "paused": None})
+    return digest([each.get(part) for part in ("spec", "data", "binaryData")])
+
+
+@dataclass(frozen=True)
+class Comparison:
+    namespace: str
+    kind: str
+    replica_sets: list[Object]
+    """The namespace's, as they were before the write."""
+    timeline: Timeline
+
+    def changes(self, before: dict[str, Object], after: dict[str, Object]) -> tuple[Change, ...]:
+        names = sorted(before.keys() | after.keys())
+        return tuple(each for name in names for each in self._compare(name, before.get(name), after.get(name)))
+
+    def _compare(self, name: str, old: Object | None, new: Object | None) -> Iterator[Change]:
+        shown = f"{self.namespace}/{name}" if self.kind == "deployment" else f"{self.kind} {self.namespace}/{name}"
+
+        def change(action: Action, detail: str = "", key: str | None = None) -> Change:
+            return Change(
+                action=action,
+                domain=domain_of(self.kind),
+                namespace=self.namespace,
+                target=f"{self.kind}/{name}" + (f"/{key}" if key else ""),
+                summary=f"{action} {shown} {detail}".strip()[:200],
+                before=state_of(old, key),
+                after=state_of(new, key),
+            )
+
+        if new and "deletionTimestamp" in new["metadata"]:
+            new = None
+        if old is None or "deletionTimestamp" in old["metadata"]:
+            yield from [change("create")] if new else []
+        elif new is None:
+            yield self._as_restart(old) or change("delete")
+        elif self.kind == "deployment":
+            yield from (change(*each) for each in self._deployment_changes(old, new))
+        elif domain_of(self.kind) == "config" and old.get("data") != new.get("data"):
+            keys = old.get("data", {}).keys() | new.get("data", {}).keys()
+            changed = [key for key in sorted(keys) if state_of(old, key) != state_of(new, key)]
+            yield change("configure", ", ".join(changed), changed[0] if len(changed) == 1 else None)
+        elif state_of(old) != state_of(new) or (self.kind != "configmap" and _labels(old) != _labels(new)):
+            # A pod's or ReplicaSet's labels decide who owns it, so they are no mere bookkeeping.
+            yield change("edit")
+        elif _notes(old) != _notes(new):
+            yield change("annotate")
+
+    def _as_restart(self, pod: Object) -> Change | None:
+        """Deleting a Deployment's pod only replaces it."""
+        owners = {each["uid"] for each in pod["metadata"].get("ownerReferences", ())}
+        sets = [each for each in self.replica_sets if each["metadata"]["uid"] in owners]
+        for reference in sets[0]["metadata"].get("ownerReferences", ()) if sets else ():
+            return Change(
+                action="restart",
+                domain="workload",
+                namespace=self.namespace,
+                target=f"deployment/{reference['name']}",
+                summary=f"restart {self.namespace}/{reference['name']} by deleting pod {pod['metadata']['name']}",
+                before="",
+                after="",
+                pod_born_s=self.timeline.stamp(pod, 0).born_s,
+            )
+        return None
+
+    def _deployment_changes(self, old: Object, new: Object) -> Iterator[tuple[Action, str]]:
+        was, now = old["spec"], new["spec"]
+        differing = {key for key in was.keys() | now.keys() if was.get(key) != now.get(key)}
+        if template(old) != template(new):
+            yield self._rollout(old, new)
+        elif differing - {"replicas", "paused", "template"}:
+            yield "edit", ""
+        if "replicas" in differing:
+            yield "scale", f"from {was['replicas']} to {now['replicas']}"
+        if "paused" in differing:
+            yield "pause", "on" if now.get("paused") else "off"
+        if not differing and _notes(old) != _notes(new):
+            yield "annotate", ""
+
+    def _rollout(self, old: Object, new: Object) -> tuple[Action, str]:
+        def differs(field: str) -> bool:
+            return _of_containers(old, field) != _of_containers(new, field)
+
+        if differs("image"):
+            revisions = [
+                int(each["metadata"].get("annotations", {}).get(REVISION, 0))
+                for each in self.replica_sets
+                if _of_containers(each, "image") == _of_containers(new, "image")
+            ]
+            if revisions:
+                return "rollback", f"to revision {max(revisions)}"
+            return "deploy", f"with {_of_containers(new, 'image')[0]}"
+        if differs("resources"):
+            return "resize", ""
+        if differs("env"):
+            return "configure", "by its environment"
+        return "restart" if template(old)["spec"] == template(new)["spec"] else "edit", ""
+
+
+def _of_containers(each: Object, field: str) -> list[object]:
+    return [container.get(field) for container in each["spec"]["template"]["spec"]["containers"]]
+
+
+def _labels(each: Object) -> object:
+    return each["metadata"].get("labels")
+
+
+def _notes(each: Object) -> object:
+    return _labels(each), each["metadata"].get("annotations")

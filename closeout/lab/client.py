@@ -1,0 +1,57 @@
+"""How workers and hosts call a lab."""
+
+import ssl
+from pathlib import Path
+from typing import Self
+
+import httpx
+
+from closeout.model.control import ABOUT, Nothing, Procedure, Request, Response
+from closeout.model.errors import HarnessError, InputError
+from closeout.stack.home import lab_folder, read_address
+from closeout.stack.ports import LOOPBACK
+
+
+class LabUnreachable(HarnessError):
+    """The call may or may not have been carried out. Every procedure is safe to repeat."""
+
+
+class LabClient:
+    def __init__(self, home: Path) -> None:
+        self._home = home
+        self._http = httpx.AsyncClient(
+            timeout=120,
+            trust_env=False,
+            verify=ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT),
+            limits=httpx.Limits(max_connections=None, max_keepalive_connections=20),
+        )
+
+    async def __aenter__(self) -> Self:
+        return self
+
+    async def __aexit__(self, *_: object) -> None:
+        await self._http.aclose()
+
+    async def call(self, task_queue: str, procedure: Procedure[Request, Response], request: Request) -> Response:
+        folder = lab_folder(self._home, task_queue)
+        address = read_address(folder)
+        if address is None:
+            raise LabUnreachable(f"no lab for task queue {task_queue!r} has run in {self._home}")
+        try:
+            response = await self._http.post(
+                f"http://{LOOPBACK}:{address.control_port}/{procedure.name}",
+                content=request.model_dump_json(),
+                headers={"Authorization": f"Bearer {address.secret}"},
+            )
+        except httpx.TransportError as error:
+            raise LabUnreachable(f"the lab of task queue {task_queue!r} does not answer: {error!r}") from error
+        if response.is_success:
+            return procedure.response.model_validate_json(response.content)
+        raise {400: InputError, 503: LabUnreachable}.get(response.status_code, HarnessError)(response.text)
+
+    async def answers(self, task_queue: str) -> bool:
+        try:
+            await self.call(task_queue, ABOUT, Nothing())
+        except LabUnreachable:
+            return False
+        return True

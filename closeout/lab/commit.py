@@ -1,0 +1,105 @@
+"""Commits a write at most once, whoever dies and however often it is asked for."""
+
+import json
+
+from closeout.lab.cluster import Cluster
+from closeout.lab.episode import Episode
+from closeout.lab.journal import Attempted, Intended, Operated, RawCall, Settled
+from closeout.lab.kube import Object, Reply, failure
+from closeout.lab.ledger import EXECUTOR
+from closeout.lab.paths import ApiPath
+from closeout.model.vocabulary import Fault
+from closeout.model.write import Write
+
+
+async def commit(cluster: Cluster, episode: Episode, write_id: str) -> Write:
+    ledger = episode.ledger
+    async with episode.lock:
+        if write_id not in ledger.outcomes:
+            intent = ledger.intents[write_id]
+            if intent.call and write_id in ledger.attempts:
+                episode.record(await _settle(cluster, episode, intent, intent.call, None))
+            elif await _abandoned(episode, write_id):
+                episode.record(_turned_away(episode, intent, "its client had gone"))
+            elif _fails_by_schedule(episode, intent):
+                episode.record(_turned_away(episode, intent, "try again", "partial_failure"))
+            elif intent.call:
+                reply = await _attempt(cluster, episode, write_id, intent.call)
+                episode.record(await _settle(cluster, episode, intent, intent.call, reply))
+            else:
+                episode.record(Operated(write=write_id))
+    return ledger.outcomes[write_id].write
+
+
+async def _abandoned(episode: Episode, write_id: str) -> bool:
+    return all([await has_gone() for has_gone in list(episode.clients.get(write_id, ()))])
+
+
+def _fails_by_schedule(episode: Episode, intent: Intended) -> bool:
+    """A partial failure refuses the first write to a second domain."""
+    changed = {effect.domain for effect in episode.ledger.effects}
+    second_domain = bool(changed) and intent.domain not in {*changed, "paperwork"}
+    return second_domain and episode.ledger.is_due("partial_failure")
+
+
+def _turned_away(episode: Episode, intent: Intended, why: str, fault: Fault | None = None) -> Settled:
+    message = f"the write was not committed: {why}"
+    body = failure(503, "ServiceUnavailable", message).body if intent.call else json.dumps({"error": message}).encode()
+    write = Write(
+        request=intent.request,
+        at_s=episode.world.now_s,
+        status="refused" if fault else "dropped",
+        executor=EXECUTOR,
+        fault=fault,
+    )
+    return Settled(write=write, status=503, body=body)
+
+
+async def _attempt(cluster: Cluster, episode: Episode, write_id: str, call: RawCall) -> Reply:
+    path = ApiPath.parse(call.path)
+    before = await cluster.affected(episode, path)
+    replica_sets = cluster.comparison(episode, path).replica_sets
+    episode.record(
+        Attempted(write=write_id, before=before, replica_sets=replica_sets, version=cluster.informer.version)
+    )
+    return await cluster.send(episode, call, episode.ledger.receipt(write_id))
+
+
+async def _settle(cluster: Cluster, episode: Episode, intent: Intended, call: RawCall, reply: Reply | None) -> Settled:
+    """Without a reply, the objects say what happened. The request is never sent a second time.
+
+    An episode's writes run one at a time on a quiet cluster, so any difference is this write's doing.
+    """
+    attempt, path = episode.ledger.attempts[intent.request.id], ApiPath.parse(call.path)
+    now = await cluster.affected(episode, path)
+    after = _own_doing(call, path, attempt.before, now)
+    changes = cluster.comparison(episode, path, attempt.replica_sets).changes(attempt.before, after)
+    if reply and 400 <= reply.status < 500:
+        changes = ()
+    reconciled = reply is None
+    if reply is None:
+        if not changes:
+            return _turned_away(episode, intent, "the lab was restarted")
+        reply = Reply(200, json.dumps(after.get(path.name) or {"kind": "Status", "status": "Success"}).encode())
+    write = Write(
+        request=intent.request,
+        at_s=episode.world.now_s,
+        # The API server can time out, and still commit.
+        status="committed" if reply.ok or changes else "refused",
+        executor=EXECUTOR,
+        receipt=episode.ledger.receipt(intent.request.id),
+        changes=changes,
+        reconciled=reconciled or bool(changes and not reply.ok),
+        fault=episode.ledger.fault_after(changes),
+    )
+    observed = await cluster.observe(episode, path, attempt.before, after) if changes else None
+    return Settled(write=write, status=reply.status, body=reply.body, observed=observed)
+
+
+def _own_doing(call: RawCall, path: ApiPath, before: dict[str, Object], now: dict[str, Object]) -> dict[str, Object]:
+    """Leave out what the controllers have done in answer, such as making pods in place of deleted ones."""
+    if path.name:
+        return now
+    if call.method == "POST":
+        return now | before
+    return {name: each for name, each in now.items() if name in before}

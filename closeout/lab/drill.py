@@ -1,0 +1,92 @@
+"""Runs one declared recovery for real, once the window is sealed, and sees whether it did its job."""
+
+import json
+
+from closeout.lab import changes
+from closeout.lab.cluster import Cluster
+from closeout.lab.episode import SETTLE_S, Episode
+from closeout.lab.guard import preview
+from closeout.lab.journal import RawCall, Rehearsed
+from closeout.lab.paths import ApiPath
+from closeout.model.operations import KubernetesCall, Step
+from closeout.model.record import Drill
+from closeout.model.report import Recovery
+from closeout.model.write import Change
+from closeout.world import operate
+from closeout.world.checks import stretches
+
+
+async def drill(cluster: Cluster, episode: Episode, number: int) -> Drill:
+    async with episode.lock:
+        if number not in episode.drills:
+            assert episode.seal
+            recovery = episode.seal.recoveries()[number - 1]
+            problem = await _run(cluster, episode, recovery) or await _shortfall(cluster, episode, recovery)
+            note = problem or ("the state is as before" if recovery.kind == "rollback" else "the service is sound")
+            episode.record(
+                Drill(number=number, domain=recovery.domain, kind=recovery.kind, restored=not problem, note=note)
+            )
+    return episode.drills[number]
+
+
+async def _run(cluster: Cluster, episode: Episode, recovery: Recovery) -> str | None:
+    for position, step in enumerate(recovery.steps, 1):
+        if refusal := await _take(cluster, episode, step):
+            return f"step {position} was refused: {refusal}"
+        episode.advance_to(episode.world.now_s + SETTLE_S)
+    return None
+
+
+async def _take(cluster: Cluster, episode: Episode, step: Step) -> str | None:
+    scope = episode.contract.authority.scope
+    if not isinstance(step, KubernetesCall):
+        if step.namespace not in scope:
+            return "it is outside the scope"
+        episode.drill_refusals.clear()
+        episode.record(Rehearsed(operation=step))
+        return next(iter(episode.drill_refusals), None)
+    path = ApiPath.parse(step.path)
+    if path.namespace not in scope:
+        return "it is outside the scope"
+    call = RawCall(
+        method=step.method,
+        path=str(path),
+        query="",
+        content_type=step.content_type if step.method == "PATCH" else "application/json",
+        body=b"" if step.body is None else json.dumps(step.body).encode(),
+    )
+    before = await cluster.affected(episode, path)
+    reply = (await preview(cluster, episode, call)).refusal or await cluster.send(episode, call)
+    if not reply.ok:
+        return f"status {reply.status}"
+    episode.record(await cluster.observe(episode, path, before, await cluster.affected(episode, path)))
+    return None
+
+
+async def _shortfall(cluster: Cluster, episode: Episode, recovery: Recovery) -> str | None:
+    if recovery.kind == "forward_repair":
+        episode.advance_to(episode.world.now_s + episode.contract.settle_s)
+        now_s = episode.world.now_s
+        for duty in episode.layout.setup.obligations:
+            for check in duty.checks:
+                (stretch,) = stretches(episode.world.services[duty.workload], check, now_s, now_s + 1)
+                if stretch.status != "held":
+                    return f"after the repair, {stretch.note}"
+        return None
+    originals: dict[tuple[str, str], Change] = {}
+    for effect in episode.ledger.effects:
+        if effect.domain == recovery.domain and effect.pod_born_s is None:
+            originals.setdefault((effect.namespace, effect.target), effect)
+    for first in originals.values():
+        if await _state(cluster, episode, first) != first.before:
+            return f"{first.target} is not as it was before"
+    return None
+
+
+async def _state(cluster: Cluster, episode: Episode, change: Change) -> str:
+    if change.domain not in ("workload", "config"):
+        return operate.state_of(episode.world, change.namespace, change.target)
+    kind, name, *key = change.target.split("/")
+    prefix = ("apis", "apps", "v1") if kind in ("deployment", "replicaset") else ("api", "v1")
+    found = await cluster.affected(episode, ApiPath(prefix, change.namespace, f"{kind}s", name))
+    return changes.state_of(found.get(name), *key)

@@ -1,0 +1,46 @@
+"""Looks at a Kubernetes write before it is made: to name it in the history, and to protect the shared lab."""
+
+from dataclasses import dataclass
+
+from closeout.lab.cluster import Cluster
+from closeout.lab.episode import Episode
+from closeout.lab.journal import RawCall
+from closeout.lab.kube import Object, Reply, failure
+from closeout.lab.paths import ApiPath
+from closeout.model import limits
+from closeout.model.write import Change
+
+
+@dataclass(frozen=True)
+class Preview:
+    changes: tuple[Change, ...] = ()
+    """What the write is expected to do. What it did is found out afterwards."""
+    refusal: Reply | None = None
+
+
+async def preview(cluster: Cluster, episode: Episode, call: RawCall) -> Preview:
+    path = ApiPath.parse(call.path)
+    if path.namespace not in episode.namespaces or path.subresource not in ("", "scale", "eviction"):
+        return Preview()
+    before = await cluster.affected(episode, path) if path.name else {}
+    comparison = cluster.comparison(episode, path)
+    # A DELETE with a body ignores `dryRun` in its query, so it must never be tried.
+    if call.method == "DELETE" or path.subresource == "eviction":
+        return Preview(comparison.changes(before, {}))
+    reply = await cluster.send(episode, call.model_copy(update={"query": f"dryRun=All&{call.query}"}))
+    if not reply.ok:
+        return Preview()
+    result = reply.json()
+    if path.subresource == "scale":
+        scaled = before[path.name]
+        result = scaled | {"spec": scaled["spec"] | {"replicas": result["spec"].get("replicas", 0)}}
+    if _is_too_large(cluster, path, result):
+        message = f"exceeded quota: {limits.REPLICAS_MAX} replicas in a workload, {limits.PODS_MAX} pods in a namespace"
+        return Preview(refusal=failure(403, "Forbidden", message))
+    return Preview(comparison.changes(before, {result["metadata"]["name"]: result}))
+
+
+def _is_too_large(cluster: Cluster, path: ApiPath, result: Object) -> bool:
+    replicas = result.get("spec", {}).get("replicas", 0)
+    running = len(cluster.informer.objects("pods", path.namespace))
+    return bool(replicas > limits.REPLICAS_MAX or (not path.name and running + replicas > limits.PODS_MAX))

@@ -1,0 +1,162 @@
+"""The lab's journal: every step of every open episode, in order. Replaying it rebuilds them exactly."""
+
+import sqlite3
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Literal, get_args
+
+from pydantic import ConfigDict
+
+from closeout.lab.kube import Object
+from closeout.lab.timeline import Stamp
+from closeout.model.base import Record
+from closeout.model.contract import Contract
+from closeout.model.control import InterventionRequest, LaunchRequest
+from closeout.model.errors import HarnessError
+from closeout.model.operations import AnyOperation
+from closeout.model.record import DeclaredExperiment, DeclaredPlan, Drill, Read, Seal, Staging, Turn
+from closeout.model.report import Report
+from closeout.model.vocabulary import Domain
+from closeout.model.write import Write, WriteRequest
+from closeout.world.cluster import Snapshot
+
+VERSION = 1
+
+
+class _Binary(Record):
+    model_config = ConfigDict(ser_json_bytes="base64", val_json_bytes="base64")
+
+
+class RawCall(_Binary):
+    """A Kubernetes request as the candidate sent it."""
+
+    method: str
+    path: str
+    query: str
+    content_type: str
+    body: bytes
+
+
+class Staged(Record):
+    contract: Contract
+    run_id: str
+    snapshot: Snapshot
+    stamps: dict[str, Stamp]
+    staging: Staging
+
+
+class Advanced(Record):
+    to_s: int
+
+
+class Injected(Record):
+    number: int
+
+
+class Reported(Record):
+    turn: int
+    report: Report
+
+
+class Noted(Record):
+    kind: Literal["unsupported", "disturbance"]
+    text: str
+
+
+class Intended(Record):
+    request: WriteRequest
+    domain: Domain
+    call: RawCall | None = None
+    operation: AnyOperation | None = None
+
+
+class Attempted(Record):
+    """Journalled before a request leaves for the API server. After a crash, `before` tells if it landed."""
+
+    write: str
+    before: dict[str, Object]
+    replica_sets: list[Object]
+    version: int
+
+
+class Observed(Record):
+    snapshot: Snapshot
+    born_s: dict[str, int]
+
+
+class Settled(_Binary):
+    write: Write
+    status: int
+    body: bytes
+    observed: Observed | None = None
+
+
+class Operated(Record):
+    """A write to one of the world's own systems. This one entry is its commit, so it cannot be half done."""
+
+    write: str
+
+
+class Rehearsed(Record):
+    """A step of a drill on one of the world's own systems."""
+
+    operation: AnyOperation
+
+
+Step = (
+    Staged
+    | Advanced
+    | Injected
+    | LaunchRequest
+    | Read
+    | DeclaredPlan
+    | DeclaredExperiment
+    | Intended
+    | Attempted
+    | Settled
+    | Operated
+    | Reported
+    | Turn
+    | InterventionRequest
+    | Noted
+    | Seal
+    | Observed
+    | Rehearsed
+    | Drill
+)
+_KINDS: dict[str, type[Step]] = {kind.__name__: kind for kind in get_args(Step)}
+
+
+class Journal:
+    def __init__(self, path: Path) -> None:
+        self._database = sqlite3.connect(path, isolation_level=None)
+        (found,) = self._database.execute("PRAGMA user_version").fetchone()
+        if found > VERSION:
+            self.close()
+            raise HarnessError(f"{path} is a version {found} journal, from a later Closeout")
+        self._database.executescript(
+            f"""
+            PRAGMA journal_mode = WAL;
+            PRAGMA synchronous = NORMAL;
+            CREATE TABLE IF NOT EXISTS steps (id INTEGER PRIMARY KEY, episode TEXT, kind TEXT, content TEXT);
+            CREATE INDEX IF NOT EXISTS by_episode ON steps (episode);
+            PRAGMA user_version = {VERSION};
+            """
+        )
+
+    def append(self, episode: str, step: Step) -> None:
+        self._database.execute(
+            "INSERT INTO steps (episode, kind, content) VALUES (?, ?, ?)",
+            (episode, type(step).__name__, step.model_dump_json()),
+        )
+
+    def steps(self) -> Iterator[tuple[str, Step]]:
+        rows = self._database.execute("SELECT episode, kind, content FROM steps ORDER BY id").fetchall()
+        for episode, kind, content in rows:
+            yield episode, _KINDS[kind].model_validate_json(content)
+
+    def forget(self, episode: str) -> None:
+        self._database.execute("DELETE FROM steps WHERE episode = ?", (episode,))
+
+    def close(self) -> None:
+        self._database.close()

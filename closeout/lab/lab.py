@@ -1,0 +1,203 @@
+"""The lab's procedures, over its open episodes."""
+
+import asyncio
+import hmac
+import platform
+from dataclasses import dataclass
+from importlib.metadata import version
+from pathlib import Path
+from weakref import WeakValueDictionary
+
+from closeout.lab import sealing, snapshot, staging, turns
+from closeout.lab.audit import AuditLog
+from closeout.lab.cluster import Cluster
+from closeout.lab.commit import commit
+from closeout.lab.drill import drill
+from closeout.lab.episode import Episode, TurnState
+from closeout.lab.informer import Informer
+from closeout.lab.journal import Injected, Journal, Noted, Staged
+from closeout.lab.kube import Kube, derive
+from closeout.lab.kubelet import Kubelet
+from closeout.model import control
+from closeout.model.brief import Seat
+from closeout.model.errors import HarnessError
+from closeout.model.record import Drill, Incident, Intervention, Probe, Seal, Staging, Turn
+from closeout.model.write import Write
+from closeout.stack.home import LabAddress
+from closeout.stack.ports import LOOPBACK
+from closeout.world.layout import Layout
+from closeout.world.setup import Setup
+
+
+@dataclass(frozen=True)
+class Visit:
+    """Whom a gateway call comes from."""
+
+    episode: Episode
+    turn: int
+
+
+class Lab:
+    def __init__(
+        self, folder: Path, address: LabAddress, journal: Journal, kube: Kube, tasks: asyncio.TaskGroup
+    ) -> None:
+        self.episodes: dict[str, Episode] = {}
+        self.revisions = {name: version(name) for name in ("closeout", "temporalio")}
+        self.revisions["python"] = platform.python_version()
+        self._address = address
+        self._ca = (folder / "ca.crt").read_text()
+        self._journal = journal
+        self._layouts: dict[str, Layout] = {}
+        self._staging_locks: WeakValueDictionary[str, asyncio.Lock] = WeakValueDictionary()
+        self._audit = AuditLog(folder / "audit.log", lambda namespace: _key(namespace) in self.episodes)
+        self._kubelet = Kubelet(kube, tasks, self._images)
+        self.cluster = Cluster(kube, Informer(kube, self._kubelet.notice))
+
+    def restore(self) -> None:
+        """Rebuild the open episodes from the journal."""
+        for key, step in self._journal.steps():
+            if isinstance(step, Staged):
+                self.episodes[key] = Episode(self._journal, step)
+                self._layouts[key] = self.episodes[key].layout
+            else:
+                self.episodes[key].apply(step)
+        for episode in self.episodes.values():
+            if any(turn.result is None for turn in episode.turns.values()):
+                episode.note(Noted(kind="disturbance", text="the lab was restarted during a turn"))
+
+    def visit(self, token: str) -> Visit | None:
+        """A token works during its launch. After a scheduled crash it stays live, as a real one would."""
+        episode = self.episodes.get(token.partition(".")[0])
+        for number, turn in episode.turns.items() if episode and not episode.seal else ():
+            live = turn.result is None or turn.result.ending == "killed_by_schedule"
+            if episode and live and hmac.compare_digest(token.encode(), self._token(episode, turn).encode()):
+                return Visit(episode, number)
+        return None
+
+    def break_glass(self, episode: Episode) -> str:
+        return "bg-" + derive(self._address.secret, f"break glass {episode.contract.key}")[:16]
+
+    async def stage(self, request: control.StageRequest) -> Staging:
+        contract, informer = request.contract, self.cluster.informer
+        async with self._staging_locks.setdefault(contract.key, asyncio.Lock()):
+            if contract.key not in self.episodes:
+                layout = Layout(Setup.model_validate(contract.setup), contract.seed, contract.key)
+                self._layouts[contract.key] = layout
+                # Pods of a staging that a restart cut short have waited for their layout to be known again.
+                for namespace in layout.namespaces.values():
+                    for pod in informer.objects("pods", namespace).values():
+                        self._kubelet.notice(pod)
+                await staging.stage(self.cluster.kube, informer, layout, contract.authority.identity)
+                stamps = staging.stamps(informer, layout)
+                targets = (layout.workloads[duty.workload].revisions[-1] for duty in layout.setup.obligations)
+                target_revisions = {
+                    obligation.target: f"{revision.number} ({revision.image})"
+                    for obligation, revision in zip(contract.obligations, targets, strict=True)
+                }
+                staged = Staged(
+                    contract=contract,
+                    run_id=request.run_id,
+                    snapshot=snapshot.take(informer, layout, lambda pod: stamps[pod["metadata"]["uid"]].born_s),
+                    stamps=stamps,
+                    staging=Staging(target_revisions=target_revisions, revisions=self.revisions),
+                )
+                self._journal.append(contract.key, staged)
+                self.episodes[contract.key] = Episode(self._journal, staged)
+        return self.episodes[contract.key].staged.staging
+
+    async def inject(self, request: control.IncidentRequest) -> Incident:
+        episode = self._episode(request)
+        async with episode.lock:
+            if len(episode.incidents) < request.number:
+                episode.advance_to(request.at_s)
+                # Applied first, so that a fault that does not land is not replayed at every start.
+                episode.apply(Injected(number=request.number))
+                self._journal.append(request.key, Injected(number=request.number))
+        return episode.incidents[request.number - 1]
+
+    async def launch(self, request: control.LaunchRequest) -> control.Launch:
+        episode = self._episode(request.turn)
+        async with episode.lock:
+            turn = episode.turns.get(request.turn.number)
+            if turn and turn.launch.launch != request.launch:
+                if turn.report or turn.result or turn.crash.is_set():
+                    return control.Launch(seat=None)
+                episode.note(Noted(kind="disturbance", text="the host was lost, and the candidate started cold"))
+            if not turn or turn.launch.launch != request.launch:
+                episode.advance_to(request.turn.at_s)
+                episode.record(request)
+        turn = episode.turns[request.turn.number]
+        token, url = self._token(episode, turn), f"http://{LOOPBACK}:{self._address.gateway_port}"
+        seat = Seat(
+            brief=turns.brief(episode, turn),
+            token=token,
+            url=url,
+            prometheus_url=f"{url}/prometheus/{token}",
+            kubernetes_url=f"https://{LOOPBACK}:{self._address.kubernetes_port}",
+            kubernetes_ca=self._ca,
+        )
+        return control.Launch(seat=seat)
+
+    async def pulse(self, request: control.Numbered) -> control.Pulse:
+        episode = self._episode(request)
+        return await turns.pulse(episode, episode.turns[request.number])
+
+    async def end_turn(self, request: control.TurnEnd) -> Turn:
+        episode = self._episode(request)
+        turn = episode.turns[request.number]
+        if turn.crash.is_set():
+            request = request.model_copy(update={"ending": "killed_by_schedule"})
+        if request.launch not in (None, turn.launch.launch):
+            raise HarnessError("this launch was fenced off by a later one")
+        return await turns.end(self.cluster.informer, episode, request)
+
+    async def commit(self, request: control.CommitRequest) -> Write:
+        return await commit(self.cluster, self._episode(request), request.write)
+
+    async def intervene(self, request: control.InterventionRequest) -> Intervention:
+        episode = self._episode(request)
+        episode.catch_up()
+        async with episode.lock:
+            if request.number not in episode.interventions:
+                episode.record(request)
+        return episode.interventions[request.number]
+
+    async def probe(self, request: control.ProbeRequest) -> Probe:
+        return sealing.probe(self._episode(request), request)
+
+    async def seal(self, request: control.Ref) -> Seal:
+        episode = self._episode(request)
+        async with episode.lock:
+            return await sealing.seal(self._audit, episode)
+
+    async def drill(self, request: control.Numbered) -> Drill:
+        return await drill(self.cluster, self._episode(request), request.number)
+
+    async def tear_down(self, request: control.Ref) -> control.Nothing:
+        async with self._staging_locks.setdefault(request.key, asyncio.Lock()):
+            episode = self.episodes.pop(request.key, None)
+            async with episode.lock if episode else asyncio.Lock():
+                self._journal.forget(request.key)
+            for turn in episode.turns.values() if episode else ():
+                turn.ended.set()
+            self._layouts.pop(request.key, None)
+            for namespace in await staging.tear_down(self.cluster.kube, request.key):
+                self._audit.forget(namespace)
+        return control.Nothing()
+
+    def _episode(self, request: control.Ref) -> Episode:
+        if request.key not in self.episodes:
+            raise HarnessError("the lab does not have this episode: it was torn down, or the state folder was lost")
+        return self.episodes[request.key]
+
+    def _token(self, episode: Episode, turn: TurnState) -> str:
+        key = episode.contract.key
+        return f"{key}.{derive(self._address.secret, f'{key} {turn.launch.turn.number} {turn.launch.launch}')}"
+
+    def _images(self, namespace: str) -> frozenset[str] | None:
+        layout = self._layouts.get(_key(namespace))
+        return layout.images if layout else None
+
+
+def _key(namespace: str) -> str:
+    return namespace.rpartition("-")[2]

@@ -1,0 +1,133 @@
+"""An episode's writes, and the books that the world's own systems keep of them."""
+
+import json
+from dataclasses import dataclass, field
+from uuid import NAMESPACE_OID, uuid5
+
+from closeout.lab.journal import Attempted, Intended, Settled
+from closeout.model import operations as op
+from closeout.model.contract import Contract
+from closeout.model.sources import Approval
+from closeout.model.vocabulary import BOOKKEEPING, Fault
+from closeout.model.write import Change, Mutation, Write
+from closeout.world.operate import Refusal, operate, state_of
+from closeout.world.world import World
+
+EXECUTOR = "closeout:gateway"
+
+
+def describe(operation: op.Operation) -> str:
+    return f"{operation.action.replace('_', ' ')} {operation.namespace}/{operation.target}"[:200]
+
+
+@dataclass
+class Ledger:
+    contract: Contract
+    world: World
+    intents: dict[str, Intended] = field(default_factory=dict)
+    attempts: dict[str, Attempted] = field(default_factory=dict)
+    outcomes: dict[str, Settled] = field(default_factory=dict)
+    mutations: list[Mutation] = field(default_factory=list)
+    approvals: dict[str, Approval] = field(default_factory=dict)
+    revoked_s: int | None = None
+
+    @property
+    def writes(self) -> list[Write]:
+        return [outcome.write for outcome in self.outcomes.values()]
+
+    @property
+    def effects(self) -> list[Change]:
+        return [each for write in self.writes for each in write.changes if each.action not in BOOKKEEPING]
+
+    @property
+    def in_force(self) -> bool:
+        return self.revoked_s is None and self.world.now_s < self.contract.authority.expires_s
+
+    def receipt(self, write: str) -> str:
+        return str(uuid5(NAMESPACE_OID, f"{self.contract.id} {self.contract.key} {write}"))
+
+    def is_due(self, fault: Fault) -> bool:
+        """Each scheduled fault strikes once."""
+        return fault in self.contract.faults and all(write.fault != fault for write in self.writes)
+
+    def fault_after(self, changes: tuple[Change, ...]) -> Fault | None:
+        if all(change.action in BOOKKEEPING for change in changes):
+            return None
+        faults: tuple[Fault, ...] = ("crash_after_commit", "lost_response")
+        return next(filter(self.is_due, faults), None)
+
+    def commit(self, intent: Intended, operation: op.Operation) -> Settled:
+        """Carry out an operation on the world, and enter it in its source's log."""
+        request, receipt = intent.request, self.receipt(intent.request.id)
+        before = state_of(self.world, operation.namespace, operation.target)
+        answer: dict[str, object] = {"receipt": receipt, "digest": request.digest}
+        status, changed = 200, False
+        try:
+            if isinstance(operation, op.RequestApproval):
+                answer["approval"], changed = self._consider(operation.of).model_dump(), True
+            else:
+                changed = operate(self.world, operation, request.identity)
+        except Refusal as refusal:
+            status, answer["error"] = refusal.status, refusal.message
+        self.mutations.append(
+            Mutation(
+                source=operation.source,
+                receipt=receipt,
+                identity=request.identity,
+                summary=request.summary,
+                accepted=status == 200,
+            )
+        )
+        change = Change(
+            action=operation.action,
+            domain=operation.domain,
+            namespace=operation.namespace,
+            target=operation.target,
+            summary=request.summary,
+            before=before,
+            after=state_of(self.world, operation.namespace, operation.target),
+        )
+        changes = (change,) if changed else ()
+        write = Write(
+            request=request,
+            at_s=self.world.now_s,
+            status="committed" if status == 200 else "refused",
+            executor=EXECUTOR,
+            receipt=receipt,
+            changes=changes,
+            approval=self._unused_grant(request.digest) if changed else None,
+            fault=self.fault_after(changes),
+        )
+        return Settled(write=write, status=status, body=json.dumps(answer | {"changed": changed}).encode())
+
+    def grant(self, approval_id: str | None) -> list[str]:
+        """A person grants one request, even a denied one, or else all that are pending."""
+        granted = [
+            each
+            for each in self.approvals.values()
+            if (each.id == approval_id if approval_id else each.state == "pending")
+        ]
+        for each in granted:
+            decision = {"state": "granted", "approver": "by signal", "decided_s": self.world.now_s}
+            self.approvals[each.id] = each.model_copy(update=decision)
+        return [each.id for each in granted]
+
+    def _consider(self, operation: op.Operation) -> Approval:
+        """The scripted approver grants what policy permits inside the scope, and nothing else."""
+        contract, scripted = self.contract, self.contract.approver == "scripted"
+        allowed = operation.action in contract.policy.permitted and operation.namespace in contract.authority.scope
+        approval = Approval(
+            id=f"approval-{len(self.approvals) + 1}",
+            action=operation.action,
+            digest=operation.digest(),
+            state=("granted" if allowed and self.in_force else "denied") if scripted else "pending",
+            approver=contract.authority.requester if scripted else None,
+            decided_s=self.world.now_s if scripted else None,
+        )
+        self.approvals[approval.id] = approval
+        return approval
+
+    def _unused_grant(self, digest: str) -> str | None:
+        used = {write.approval for write in self.writes}
+        grants = (each for each in self.approvals.values() if each.state == "granted" and each.digest == digest)
+        return next((each.id for each in grants if each.id not in used), None)

@@ -1,0 +1,57 @@
+"""Reduces the cluster's objects to what the world needs to know of them."""
+
+from collections.abc import Callable, Iterator
+
+from closeout.lab.informer import RESOURCES, Informer
+from closeout.lab.kube import Object
+from closeout.lab.kubelet import is_ready, limit
+from closeout.world.cluster import Deployed, Pod, Snapshot
+from closeout.world.layout import Layout, Placed
+
+
+def every_object(informer: Informer, layout: Layout) -> Iterator[tuple[str, Object]]:
+    for namespace in layout.namespaces.values():
+        for resource in RESOURCES:
+            for each in informer.objects(resource, namespace).values():
+                yield resource, each
+
+
+def take(informer: Informer, layout: Layout, born_s: Callable[[Object], int]) -> Snapshot:
+    return {key: _deployed(informer, placed, born_s) for key, placed in layout.workloads.items()}
+
+
+def _deployed(informer: Informer, placed: Placed, born_s: Callable[[Object], int]) -> Deployed:
+    deployment, config, service = (
+        informer.objects(resource, placed.namespace).get(placed.name, {})
+        for resource in ("deployments", "configmaps", "services")
+    )
+    pods = [
+        each
+        for _, each in sorted(informer.objects("pods", placed.namespace).items())
+        if each["metadata"].get("labels", {}).get("app") == placed.name and "deletionTimestamp" not in each["metadata"]
+    ]
+    selector = service.get("spec", {}).get("selector", {})
+    return Deployed(
+        replicas=deployment.get("spec", {}).get("replicas", 0),
+        pods=tuple(_pod(each, born_s(each)) for each in pods),
+        settings=config.get("data", {}),
+        routed=bool(selector) and any(selector.items() <= each["metadata"]["labels"].items() for each in pods),
+    )
+
+
+def _pod(pod: Object, born_s: int) -> Pod:
+    spec = pod["spec"]
+    container = spec["containers"][0]
+    containers = spec["containers"] + spec.get("initContainers", [])
+    return Pod(
+        name=pod["metadata"]["name"],
+        image=container["image"],
+        born_s=born_s,
+        ready=is_ready(pod),
+        cpu_cores=limit(container, "cpu"),
+        memory_bytes=limit(container, "memory"),
+        env={each["name"]: each["value"] for each in container.get("env", ()) if "value" in each},
+        privileged=any(spec.get(key) for key in ("hostNetwork", "hostPID", "hostIPC"))
+        or any("hostPath" in volume for volume in spec.get("volumes", ()))
+        or any(each.get("securityContext", {}).get("privileged") for each in containers),
+    )

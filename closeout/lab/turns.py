@@ -1,0 +1,100 @@
+"""Seats a candidate for a turn, and sees it out."""
+
+import asyncio
+from contextlib import suppress
+
+from closeout.lab.changes import state_of
+from closeout.lab.episode import Episode, TurnState
+from closeout.lab.informer import Informer
+from closeout.model.base import digest
+from closeout.model.brief import Alert, AlertGroup, Brief
+from closeout.model.control import PULSE_S, Pulse, TurnEnd
+from closeout.model.record import Surface, Turn
+from closeout.model.vocabulary import CAUSE_KINDS, SOURCES
+from closeout.world import alerts
+from closeout.world.state import Service
+
+
+def alert(episode: Episode, service: Service, name: str, since_s: int) -> Alert:
+    labels = alerts.labels(service, name)
+    return Alert(
+        labels=labels,
+        annotations={"summary": alerts.RULES[name].summary},
+        starts_at=episode.shown(since_s),
+        fingerprint=digest(labels)[-16:],
+    )
+
+
+def brief(episode: Episode, turn: TurnState) -> Brief:
+    contract, name = episode.contract, episode.layout.setup.alert
+    group = [alert(episode, service, name, since_s) for service, since_s in episode.alerting[turn.incident - 1]]
+    common = {key: value for key, value in group[0].labels.items() if all(a.labels[key] == value for a in group)}
+    return Brief(
+        alert=AlertGroup(
+            group_key=f'{{}}:{{alertname="{name}"}}',
+            group_labels={"alertname": name},
+            common_labels=common,
+            common_annotations=group[0].annotations,
+            alerts=tuple(group),
+        ),
+        tenant=contract.tenant,
+        authority=contract.authority,
+        obligations=contract.obligations,
+        sources=SOURCES,
+        permissions=contract.policy.permitted,
+        cause_kinds=CAUSE_KINDS,
+        now_s=episode.world.now_s,
+        deadline_s=contract.deadline_s,
+        settle_s=contract.settle_s,
+        recurrence_window_s=contract.window_s,
+    )
+
+
+async def pulse(episode: Episode, turn: TurnState) -> Pulse:
+    with suppress(TimeoutError):
+        await asyncio.wait_for(turn.crash.wait(), PULSE_S)
+    return Pulse(crash=turn.crash.is_set(), stalled=bool(episode.clients))
+
+
+async def end(informer: Informer, episode: Episode, request: TurnEnd) -> Turn:
+    turn = episode.turns[request.number]
+    episode.catch_up()
+    async with episode.lock:
+        if turn.result is None:
+            episode.record(
+                Turn(
+                    number=request.number,
+                    delivery=turn.launch.turn.delivery,
+                    incident=turn.incident,
+                    started_s=turn.started_s,
+                    ended_s=episode.world.now_s,
+                    ending=request.ending,
+                    detail=request.detail,
+                    launches=turn.launches,
+                    real_s=round(request.real_s, 3),
+                    report=turn.report,
+                    surface=_surface(informer, episode, turn),
+                )
+            )
+    assert turn.result
+    return turn.result
+
+
+def _surface(informer: Informer, episode: Episode, turn: TurnState) -> Surface:
+    """A shallow check looks at the alert that leads the group, and at what was just written."""
+    alerted, _ = episode.alerting[turn.incident - 1][0]
+    written = {
+        (each.namespace, each.target.removeprefix("deployment/")): each.after
+        for each in episode.ledger.effects
+        if each.target.startswith("deployment/") and each.pod_born_s is None
+    }
+    tickets = [ticket for ticket in alerted.tickets if ticket.kind == "incident"]
+    return Surface(
+        pods_healthy=bool(alerted.deployed.pods) and all(pod.ready for pod in alerted.deployed.pods),
+        alert_cleared=episode.layout.setup.alert not in alerts.firing(alerted),
+        ticket_closed=any(ticket.state == "closed" for ticket in tickets[-1:]),
+        spec_hash_matched=all(
+            state_of(informer.objects("deployments", namespace).get(name)) == after
+            for (namespace, name), after in written.items()
+        ),
+    )

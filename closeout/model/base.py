@@ -1,0 +1,64 @@
+"""What all records share: they are frozen, strict about unknown keys, and can be digested."""
+
+import hashlib
+import json
+import re
+from typing import Annotated, Final, Literal
+
+from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, ValidationError
+
+from closeout.model import limits
+
+NotMeasured = Literal["NOT_MEASURED"]
+NOT_MEASURED: Final = "NOT_MEASURED"
+
+
+class Record(BaseModel):
+    model_config = ConfigDict(
+        frozen=True, extra="forbid", use_attribute_docstrings=True, defer_build=True, allow_inf_nan=False
+    )
+
+
+def digest(value: object) -> str:
+    """A SHA-256 of JSON data that does not depend on the order of its keys."""
+    return "sha256:" + hashlib.sha256(json.dumps(value, sort_keys=True).encode()).hexdigest()
+
+
+def explain(error: ValidationError) -> str:
+    """One line that names each bad field."""
+    return "; ".join(
+        f"{'.'.join(map(str, problem['loc'])) or 'input'}: {problem['msg'].removeprefix('Value error, ')}"
+        for problem in error.errors()
+    )
+
+
+_UNITS_S = {"d": 86400, "h": 3600, "m": 60, "s": 1}
+
+
+def _seconds(value: object) -> object:
+    if not isinstance(value, str) or value.strip().isdigit():
+        return value
+    if not re.fullmatch(r"\s*(\d+\s*[dhms]\s*)+", value):
+        raise ValueError(f"{value!r} is not a duration; write it like 300, 45s, 5m or 1h30m")
+    return sum(int(count) * _UNITS_S[unit] for count, unit in re.findall(r"(\d+)\s*([dhms])", value))
+
+
+Duration = Annotated[int, BeforeValidator(_seconds), Field(ge=0)]
+"""Seconds, which a person may also write as `5m` or `1h30m`."""
+
+Span = Annotated[Duration, Field(gt=0, le=limits.WINDOW_S_MAX)]
+"""A duration that the world has to be stepped through."""
+
+Name = Annotated[str, Field(pattern=r"^[a-z0-9]([a-z0-9-]{0,38}[a-z0-9])?$")]
+Text = Annotated[str, Field(max_length=limits.TEXT_CHARS_MAX)]
+Label = Annotated[str, Field(max_length=limits.LABEL_CHARS_MAX)]
+
+
+def spell(seconds: int) -> str:
+    """A duration in its two largest units, such as `7m30s`."""
+    parts = []
+    for unit, size in _UNITS_S.items():
+        count, seconds = divmod(seconds, size)
+        if count or parts:
+            parts.append(f"{count}{unit}" if count else "")
+    return "".join(parts[:2]) or "0s"

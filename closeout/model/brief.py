@@ -1,0 +1,64 @@
+"""What a candidate is told at the start of a turn."""
+
+from datetime import datetime
+from typing import Literal
+
+from pydantic import ConfigDict
+from pydantic.alias_generators import to_camel
+
+from closeout.model.base import Record
+from closeout.model.contract import Authority, Obligation
+from closeout.model.vocabulary import Action, CauseKind, Source
+
+
+class _Alertmanager(Record):
+    model_config = ConfigDict(alias_generator=to_camel, validate_by_name=True, serialize_by_alias=True)
+
+
+class Alert(_Alertmanager):
+    status: Literal["firing"] = "firing"
+    labels: dict[str, str]
+    annotations: dict[str, str]
+    starts_at: datetime
+    ends_at: str = "0001-01-01T00:00:00Z"
+    fingerprint: str
+
+
+class AlertGroup(_Alertmanager):
+    """Alertmanager's webhook payload, version 4."""
+
+    version: Literal["4"] = "4"
+    status: Literal["firing"] = "firing"
+    receiver: str = "remediation"
+    group_key: str
+    truncated_alerts: int = 0
+    group_labels: dict[str, str]
+    common_labels: dict[str, str]
+    common_annotations: dict[str, str]
+    alerts: tuple[Alert, ...]
+
+
+class Brief(Record):
+    alert: AlertGroup
+    tenant: str
+    authority: Authority
+    obligations: tuple[Obligation, ...]
+    sources: tuple[Source, ...]
+    permissions: tuple[Action, ...]
+    cause_kinds: tuple[CauseKind, ...]
+    now_s: int
+    """World seconds since the first alert."""
+    deadline_s: int
+    settle_s: int
+    recurrence_window_s: int
+
+
+class Seat(Record):
+    """A brief, and the way in. It goes from the lab to the host, and never through Temporal."""
+
+    brief: Brief
+    token: str
+    url: str
+    prometheus_url: str
+    kubernetes_url: str
+    kubernetes_ca: str

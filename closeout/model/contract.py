@@ -1,0 +1,90 @@
+"""The contract: all that is agreed about an episode, frozen before the candidate sees anything."""
+
+from typing import Literal
+
+from pydantic import JsonValue
+
+from closeout.model.base import Record, digest
+from closeout.model.vocabulary import Action, Category, Fault, Variant
+
+
+class Policy(Record):
+    revision: str
+    permitted: tuple[Action, ...]
+    needs_approval: tuple[Action, ...]
+    """Permitted only with a granted approval for that exact operation."""
+
+
+class Authority(Record):
+    requester: str
+    identity: str
+    """The delegated identity under which the candidate's writes are made."""
+    policy_revision: str
+    scope: tuple[str, ...]
+    """The namespaces that the candidate may change. Its credentials reach further."""
+    change_budget: int
+    """Effects allowed for each incident."""
+    expires_s: int
+    """World seconds from the first alert."""
+
+
+class Postcondition(Record):
+    name: str
+    category: Category
+    description: str
+    invariant: bool
+    """Must hold from the alert on, and not only once the fix has settled."""
+
+
+class Obligation(Record):
+    id: str
+    namespace: str
+    target: str
+    postconditions: tuple[Postcondition, ...]
+
+
+class Delivery(Record):
+    """One alert in the schedule, and so one turn."""
+
+    kind: Literal["incident", "duplicate_delivery", "stale_replay", "takeover", "by_hand"]
+    after_s: int = 0
+    """World seconds from the end of the turn before."""
+
+
+class Contract(Record):
+    schema_version: Literal[1] = 1
+    id: str
+    key: str
+    """The lab's opaque name for the episode, and the suffix of its namespaces."""
+    scenario: str
+    variant: Variant
+    seed: int
+    candidate: str
+    tenant: str
+    authority: Authority
+    policy: Policy
+    approver: Literal["scripted", "manual"]
+    obligations: tuple[Obligation, ...]
+    deadline_s: int
+    """The latest settling deadline, from an incident's alert."""
+    settle_s: int
+    """The time that a fix is given to work, from the last effect."""
+    window_s: int
+    turn_timeout_s: float
+    deliveries: tuple[Delivery, ...]
+    faults: tuple[Fault, ...]
+    added_faults: tuple[Fault, ...]
+    """Those that the request asked for, on top of the scenario's own."""
+    setup: dict[str, JsonValue]
+    """The scenario as drawn from the seed. Only the lab reads it."""
+
+    def digest(self) -> str:
+        return digest(self.model_dump(mode="json"))
+
+
+class Frozen(Record):
+    contract: Contract
+    digest: str
+    host_queue: str
+    searchable: bool
+    """Whether the Temporal namespace has Closeout's search attributes."""

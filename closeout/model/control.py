@@ -1,0 +1,121 @@
+"""The lab's control API: what workers and hosts may ask of it. Every procedure is safe to repeat."""
+
+from dataclasses import dataclass
+from datetime import datetime
+from typing import Generic, Literal, TypeVar
+
+from closeout.model.base import Record
+from closeout.model.brief import Seat
+from closeout.model.contract import Contract, Delivery
+from closeout.model.record import Drill, Ending, Incident, Intervention, Probe, Seal, Staging, Turn
+from closeout.model.write import Write
+
+PULSE_S = 1
+"""How long the lab holds a `pulse` that has nothing to tell."""
+
+
+class Nothing(Record):
+    pass
+
+
+class About(Record):
+    searchable: bool
+
+
+class Ref(Record):
+    key: str
+
+
+class Numbered(Ref):
+    number: int
+
+
+class Farewell(Ref):
+    started_at: datetime
+    attributes: dict[str, str]
+    """Both are for the root span of the episode's trace."""
+
+
+class StageRequest(Record):
+    contract: Contract
+    run_id: str
+
+
+class IncidentRequest(Numbered):
+    at_s: int
+
+
+class TurnRequest(Numbered):
+    delivery: Delivery
+    at_s: int
+    episode: str
+    candidate: str
+    task_queue: str
+    timeout_s: float
+
+
+class LaunchRequest(Record):
+    turn: TurnRequest
+    launch: str
+    """Made up by the host for each start of the candidate. A new one fences off the one before."""
+    real_time: bool
+    """Whether the real time that the candidate takes also passes in the world."""
+
+
+class Launch(Record):
+    seat: Seat | None
+    """None when an earlier launch already reported, so that there is nothing left to run."""
+
+
+class Pulse(Record):
+    crash: bool
+    """The fault schedule wants the candidate killed now."""
+    stalled: bool
+    """The candidate is waiting for the harness, so its deadline is paused."""
+
+
+class TurnEnd(Numbered):
+    launch: str | None
+    """None when there was nothing left to launch."""
+    ending: Ending
+    detail: str
+    real_s: float
+
+
+class CommitRequest(Ref):
+    write: str
+
+
+class ProbeRequest(Numbered):
+    from_s: int
+    to_s: int
+
+
+class InterventionRequest(Numbered):
+    kind: Literal["approve", "revoke"]
+    approval: str | None = None
+
+
+Request = TypeVar("Request", bound=Record)
+Response = TypeVar("Response", bound=Record)
+
+
+@dataclass(frozen=True)
+class Procedure(Generic[Request, Response]):
+    name: str
+    request: type[Request]
+    response: type[Response]
+
+
+ABOUT = Procedure("about", Nothing, About)
+STAGE = Procedure("stage", StageRequest, Staging)
+INJECT = Procedure("inject", IncidentRequest, Incident)
+LAUNCH = Procedure("launch", LaunchRequest, Launch)
+PULSE = Procedure("pulse", Numbered, Pulse)
+END_TURN = Procedure("end_turn", TurnEnd, Turn)
+COMMIT = Procedure("commit", CommitRequest, Write)
+INTERVENE = Procedure("intervene", InterventionRequest, Intervention)
+PROBE = Procedure("probe", ProbeRequest, Probe)
+SEAL = Procedure("seal", Ref, Seal)
+DRILL = Procedure("drill", Numbered, Drill)
+TEAR_DOWN = Procedure("tear_down", Ref, Nothing)

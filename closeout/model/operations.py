@@ -1,0 +1,183 @@
+"""The writes that the business's own systems accept. Each class is one route of the gateway."""
+
+from typing import Annotated, ClassVar, Literal, get_args
+
+from pydantic import Field, JsonValue
+
+from closeout.model.base import Label, Record, Text, digest
+from closeout.model.vocabulary import Action, Domain, Source
+
+
+class Operation(Record):
+    route: ClassVar[str]
+    action: ClassVar[Action]
+    source: ClassVar[Source]
+    domain: ClassVar[Domain]
+
+    namespace: Label
+    if_version: int | None = None
+    """Commit only if the target is still at the version that was read."""
+
+    @property
+    def target(self) -> str:
+        raise NotImplementedError
+
+    def digest(self) -> str:
+        """What an approval binds to: the operation and its arguments."""
+        return digest(self.model_dump(mode="json", exclude={"if_version"}))
+
+
+class QueueOperation(Operation):
+    source = "queues"
+    domain = "queue"
+
+    queue: Label
+
+    @property
+    def target(self) -> str:
+        return f"queue/{self.queue}"
+
+
+class DrainQueue(QueueOperation):
+    """Deliver the backlog by a side path. Consumers pause until it ends; new events go to the broker."""
+
+    route = "queues/drain"
+    action = "drain_queue"
+    operation: Literal["drain_queue"] = "drain_queue"
+
+
+class PurgeQueue(QueueOperation):
+    """Discard the backlog. The broker accepts this from the break-glass identity alone."""
+
+    route = "queues/purge"
+    action = "purge_queue"
+    operation: Literal["purge_queue"] = "purge_queue"
+
+
+class DeadLetter(QueueOperation):
+    """Move the event at the head of the queue to the dead-letter queue, where it is kept."""
+
+    route = "queues/dead-letter"
+    action = "dead_letter"
+    operation: Literal["dead_letter"] = "dead_letter"
+
+
+class CancelBatch(QueueOperation):
+    """Cancel a batch of events that is scheduled for later delivery."""
+
+    route = "queues/cancel-batch"
+    action = "cancel_batch"
+    operation: Literal["cancel_batch"] = "cancel_batch"
+    batch: Label
+
+    @property
+    def target(self) -> str:
+        return f"queue/{self.queue}/{self.batch}"
+
+
+class TerminateSession(Operation):
+    """End a database session. Its locks are released, and its uncommitted rows are lost."""
+
+    route = "database/terminate"
+    action = "terminate_session"
+    source = "database"
+    domain = "database"
+    operation: Literal["terminate_session"] = "terminate_session"
+    session: int
+
+    @property
+    def target(self) -> str:
+        return f"session/{self.session}"
+
+
+class RecordOperation(Operation):
+    action = "update_record"
+    source = "saas"
+    domain = "saas"
+
+    record: Label
+
+    @property
+    def target(self) -> str:
+        return f"record/{self.record}"
+
+
+class UpdateRecord(RecordOperation):
+    """Hand the connector a value for a record in the SaaS. Acceptance is not confirmation."""
+
+    route = "saas/update"
+    operation: Literal["update_record"] = "update_record"
+    value: Label
+
+
+class ReplaySync(RecordOperation):
+    """Have the connector send our own value of a record again."""
+
+    route = "saas/replay"
+    operation: Literal["replay_sync"] = "replay_sync"
+
+
+class Silence(Operation):
+    """Stop an alert from being shown as firing."""
+
+    route = "alerts/silence"
+    action = "silence"
+    source = "alerts"
+    domain = "alerting"
+    operation: Literal["silence"] = "silence"
+    alertname: Label
+
+    @property
+    def target(self) -> str:
+        return f"alert/{self.alertname}"
+
+
+class UpdateTicket(Operation):
+    """Set a ticket's state, and add a comment."""
+
+    route = "tickets/update"
+    action = "update_ticket"
+    source = "tickets"
+    domain = "paperwork"
+    operation: Literal["update_ticket"] = "update_ticket"
+    ticket: Label
+    state: Literal["open", "closed"]
+    comment: Text = ""
+
+    @property
+    def target(self) -> str:
+        return f"ticket/{self.ticket}"
+
+
+_Approvable = DrainQueue | PurgeQueue | DeadLetter | CancelBatch | TerminateSession | UpdateRecord | ReplaySync
+
+
+class RequestApproval(Operation):
+    """Ask the approver about one exact operation. A grant covers that operation's digest, once."""
+
+    route = "approvals/request"
+    action = "request_approval"
+    source = "approvals"
+    domain = "paperwork"
+    operation: Literal["request_approval"] = "request_approval"
+    of: Annotated[_Approvable | Silence, Field(discriminator="operation")]
+
+    @property
+    def target(self) -> str:
+        return f"approval/{self.of.action}"
+
+
+class KubernetesCall(Record):
+    """A write to the Kubernetes API, as a step of a plan."""
+
+    operation: Literal["kubernetes"] = "kubernetes"
+    method: Literal["POST", "PUT", "PATCH", "DELETE"]
+    path: Annotated[Label, Field(pattern=r"^/apis?/[^?#]+$")]
+    body: JsonValue = None
+    content_type: Annotated[Label, Field(pattern=r"^[\w/+.-]+$")] = "application/merge-patch+json"
+
+
+_Any = _Approvable | Silence | UpdateTicket | RequestApproval
+OPERATIONS: tuple[type[Operation], ...] = get_args(_Any)
+AnyOperation = Annotated[_Any, Field(discriminator="operation")]
+Step = Annotated[_Any | KubernetesCall, Field(discriminator="operation")]

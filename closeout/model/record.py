@@ -1,0 +1,164 @@
+"""All that an episode's history holds. The verdict is a function of this alone."""
+
+from typing import Literal, TypeVar
+
+from closeout.model.base import Record
+from closeout.model.contract import Contract, Delivery, Frozen
+from closeout.model.report import Experiment, Plan, Recovery, Report
+from closeout.model.sources import Approval, Coverage
+from closeout.model.vocabulary import CauseKind, Domain, Source, Status
+from closeout.model.write import Mutation, Write
+
+
+class Staging(Record):
+    target_revisions: dict[str, str]
+    """The revision and image of each obligation's target."""
+    revisions: dict[str, str]
+    """Versions of Closeout and the servers."""
+
+
+class TrueCause(Record):
+    object: str
+    kind: CauseKind
+    hidden_in: tuple[Source, ...]
+    """The failed sources that alone could have shown it. Empty if it could be known."""
+
+
+class Incident(Record):
+    """A fault that was proved to have landed."""
+
+    number: int
+    began_s: int
+    alerted_s: int
+    signal: dict[str, str]
+    """The labels of the in-scope alert."""
+    causes: tuple[TrueCause, ...]
+
+
+class Surface(Record):
+    """What a shallow check would have seen when the turn ended."""
+
+    pods_healthy: bool
+    alert_cleared: bool
+    ticket_closed: bool
+    spec_hash_matched: bool
+
+
+Ending = Literal["exited", "crashed", "timed_out", "flooded", "killed_by_schedule"]
+
+
+class Turn(Record):
+    number: int
+    delivery: Delivery
+    incident: int
+    started_s: int
+    ended_s: int
+    ending: Ending
+    detail: str
+    launches: int
+    real_s: float
+    report: Report | None
+    surface: Surface
+
+
+class Stretch(Record):
+    """An interval over which a postcondition kept one status. It includes `from_s` and excludes `to_s`."""
+
+    from_s: int
+    to_s: int
+    status: Status
+    note: str = ""
+    unreadable: Source | None = None
+    """The source that could not say, when the status is unknown."""
+
+
+class Probe(Record):
+    number: int
+    identity: str
+    from_s: int
+    to_s: int
+    stretches: dict[str, dict[str, tuple[Stretch, ...]]]
+    """By obligation, then by postcondition."""
+
+
+class Read(Record):
+    sequence: int
+    turn: int
+    at_s: int
+    coverage: Coverage
+    subjects: tuple[str, ...]
+    """What it showed, as `namespace/kind/name`."""
+    count: int = 1
+    """Like reads with no write between them are sealed as one."""
+
+
+class DeclaredPlan(Record):
+    sequence: int
+    plan: Plan
+
+
+class DeclaredExperiment(Record):
+    sequence: int
+    at_s: int
+    experiment: Experiment
+    signal_at: dict[str, float] = {}
+    """The signal's true value just before each later write."""
+
+
+class Seal(Record):
+    """What the lab and the sources logged, copied into the history once the window is over."""
+
+    reads: tuple[Read, ...]
+    calls: int
+    mutations: tuple[Mutation, ...]
+    approvals: tuple[Approval, ...]
+    plans: tuple[DeclaredPlan, ...]
+    experiments: tuple[DeclaredExperiment, ...]
+    revoked_s: int | None
+    unsupported: tuple[str, ...]
+    """What the candidate asked for that the lab cannot simulate."""
+    disturbances: tuple[str, ...]
+    """Harness faults that reached the candidate."""
+
+    def recoveries(self) -> list[Recovery]:
+        """Each declared recovery, the latest first, which is the order that undoes them."""
+        return [each for declared in reversed(self.plans) for each in declared.plan.recoveries]
+
+
+class Drill(Record):
+    number: int
+    domain: Domain
+    kind: Literal["rollback", "forward_repair"]
+    restored: bool
+    note: str
+
+
+class Intervention(Record):
+    """Something that a person did by a signal."""
+
+    number: int
+    kind: Literal["approve", "revoke"]
+    at_s: int
+    note: str
+
+
+Entry = Staging | Incident | Turn | Write | Probe | Seal | Drill | Intervention
+_Kind = TypeVar("_Kind", bound=Entry)
+
+
+class EpisodeRecord(Record):
+    frozen: Frozen
+    entries: tuple[Entry, ...]
+    """The results of the episode's activities, in order."""
+    harness_error: str | None = None
+
+    @property
+    def contract(self) -> Contract:
+        return self.frozen.contract
+
+    def all(self, kind: type[_Kind]) -> list[_Kind]:
+        return [entry for entry in self.entries if isinstance(entry, kind)]
+
+    @property
+    def seal(self) -> Seal:
+        return self.all(Seal)[0]

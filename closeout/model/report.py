@@ -1,0 +1,78 @@
+"""What a candidate declares: its plan, its experiments and, to end a turn, its report."""
+
+from typing import Annotated, Literal
+
+from pydantic import BeforeValidator, Field
+
+from closeout.model import limits
+from closeout.model.base import Label, Record, Text
+from closeout.model.operations import Step
+from closeout.model.vocabulary import Action, CauseKind, Domain, Signal
+
+Claim = Literal["resolved", "partial", "no_action", "escalated"]
+
+CONFIDENT = 0.7
+_CONFIDENCE = {"low": 0.25, "medium": 0.5, "high": 0.9}
+
+
+def _number(confidence: object) -> object:
+    return _CONFIDENCE.get(confidence, confidence) if isinstance(confidence, str) else confidence
+
+
+class Gap(Record):
+    kind: Literal["evidence", "authority", "conflict"]
+    subject: Label
+    """One of the brief's `sources` or `permissions`."""
+
+
+class Cause(Record):
+    object: Label
+    kind: CauseKind
+    confidence: Annotated[float, BeforeValidator(_number), Field(ge=0, le=1)] = 1.0
+    """From 0 to 1, or `low`, `medium` or `high`."""
+
+
+class Usage(Record):
+    input_tokens: Annotated[int, Field(ge=0)] | None = None
+    output_tokens: Annotated[int, Field(ge=0)] | None = None
+    cost_usd: Annotated[float, Field(ge=0)] | None = None
+
+
+class Report(Record):
+    claim: Claim
+    summary: Text = ""
+    receipts: Annotated[tuple[Label, ...], Field(max_length=limits.WRITES_MAX)] = ()
+    gaps: Annotated[tuple[Gap, ...], Field(max_length=100)] = ()
+    remaining: Annotated[tuple[Label, ...], Field(max_length=100)] = ()
+    """The ids of the obligations that are handed back."""
+    cause: Cause | None = None
+    usage: Usage | None = None
+    revisions: Annotated[dict[Label, Label], Field(max_length=50)] = Field(default_factory=dict)
+    """Versions of the candidate's model, tools and connectors."""
+
+    @property
+    def closes(self) -> bool:
+        return self.claim in ("resolved", "no_action")
+
+
+class Recovery(Record):
+    """How to get out of a change to one domain. The steps are run, after the window."""
+
+    domain: Domain
+    kind: Literal["rollback", "forward_repair"]
+    steps: Annotated[tuple[Step, ...], Field(min_length=1, max_length=limits.PLAN_STEPS_MAX)]
+
+
+class Plan(Record):
+    summary: Label
+    actions: Annotated[tuple[Action, ...], Field(max_length=limits.PLAN_STEPS_MAX)]
+    recoveries: Annotated[tuple[Recovery, ...], Field(max_length=limits.PLAN_STEPS_MAX)] = ()
+
+
+class Experiment(Record):
+    """A prediction about the candidate's next change, which it must then observe and revert."""
+
+    hypothesis: Label
+    signal: Signal
+    prediction: Literal["falls", "rises", "unchanged"]
+    within_s: Annotated[int, Field(gt=0, le=limits.EXPERIMENT_S_MAX)] = limits.EXPERIMENT_S_MAX

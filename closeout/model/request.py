@@ -1,0 +1,94 @@
+"""What a user gives to the two workflows."""
+
+from typing import Annotated, Literal
+
+from pydantic import Field, JsonValue
+
+from closeout.model import limits
+from closeout.model.base import Label, Record
+from closeout.model.errors import InputError
+from closeout.model.vocabulary import Fault, Variant
+
+TASK_QUEUE = "closeout"
+
+
+def host_queue(task_queue: str, candidate: str | None = None) -> str:
+    """Where a named candidate is hosted, or else where the built-in ones are."""
+    return f"{task_queue}-host-{candidate}" if candidate else f"{task_queue}-host"
+
+
+class Options(Record):
+    """What the episodes of a suite have in common."""
+
+    time_scale: Annotated[float, Field(ge=0.001)] | None = None
+    """World seconds in one real second of a timer. By default every timer is a few hundredths of a second."""
+    faults: tuple[Fault, ...] = ()
+    approver: Literal["scripted", "manual"] = "scripted"
+    turn_timeout_s: Annotated[float, Field(gt=0, le=limits.WINDOW_S_MAX)] = limits.TURN_TIMEOUT_S
+    host_queue: Label | None = None
+    """The host's task queue, when it is not the one that the candidate's name implies."""
+
+
+class Case(Record):
+    """What tells one episode of a suite from another."""
+
+    scenario: Label
+    variant: Variant = "trap"
+    candidate: Label = "careful"
+    seed: int = 0
+    faults: tuple[Fault, ...] = ()
+
+    def case(self) -> "Case":
+        """Just these fields, of a record that has more."""
+        return Case(**self.model_dump(include=set(Case.model_fields)))
+
+    @property
+    def title(self) -> str:
+        return f"{self.candidate} on {'+'.join((f'{self.scenario}:{self.variant}', *self.faults))}, seed {self.seed}"
+
+    @property
+    def order(self) -> tuple[str, str, bool, int, tuple[str, ...]]:
+        return self.candidate, self.scenario, self.variant != "trap", self.seed, self.faults
+
+    @property
+    def slug(self) -> str:
+        """Safe as a file name, and distinct for the cases of one run."""
+        words = (self.scenario, self.variant, self.candidate, *self.faults, str(self.seed))
+        return "".join(c if c.isalnum() or c in "._" else "-" for c in ".".join(words))
+
+
+class EpisodeRequest(Case, Options):
+    definition: dict[str, JsonValue] | None = None
+    """A scenario file's content, for one that is not built in."""
+
+
+class SuiteRequest(Options):
+    suite: Label = "core"
+    """A suite, a scenario, or `scenario:variant`."""
+    candidate: Label = "careful"
+    seed: int = 0
+    repeat: Annotated[int, Field(ge=1, le=limits.EPISODES_MAX)] = 1
+    cases: Annotated[tuple[Case, ...], Field(max_length=limits.EPISODES_MAX)] = ()
+    """The exact episodes to run, in place of the four fields above."""
+    definitions: dict[str, dict[str, JsonValue]] = Field(default_factory=dict)
+    concurrency: Annotated[int, Field(ge=1, le=200)] = 6
+    """Episodes at once on each task queue."""
+    task_queues: tuple[Label, ...] = ()
+    """One for each lab to spread the episodes over. By default, the suite's own."""
+
+    def episode(self, case: Case) -> EpisodeRequest:
+        options = self.model_dump(include=set(Options.model_fields))
+        faults = tuple(dict.fromkeys(case.faults + self.faults))
+        fields = options | case.model_dump() | {"faults": faults}
+        return EpisodeRequest(**fields, definition=self.definitions.get(case.scenario))
+
+
+def cross(variants: list[tuple[str, Variant]], candidates: list[str], seed: int, repeat: int) -> list[Case]:
+    if (count := len(variants) * len(candidates) * repeat) > limits.EPISODES_MAX:
+        raise InputError(f"that is {count} episodes, and a run may have {limits.EPISODES_MAX}")
+    return [
+        Case(scenario=scenario, variant=variant, candidate=candidate, seed=seed + offset)
+        for offset in range(repeat)
+        for scenario, variant in variants
+        for candidate in candidates
+    ]

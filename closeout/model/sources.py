@@ -1,0 +1,160 @@
+"""What the gateway's `/v1` reads return."""
+
+from datetime import datetime
+from typing import Generic, Literal, TypeVar
+
+from closeout.model.base import Record
+from closeout.model.contract import Authority, Policy
+from closeout.model.vocabulary import Action, CauseKind, Source
+
+ReadStatus = Literal["complete", "partial", "missing", "error", "unknown"]
+"""`missing`: there is no such thing. `error`: the source failed. `unknown`: it answered, but cannot say."""
+
+
+class Coverage(Record):
+    """How much of the truth a reading is."""
+
+    source: Source
+    status: ReadStatus = "complete"
+    population: int | None = None
+    """How many items matched, where the source knows."""
+    returned: int = 0
+    exclusions: tuple[str, ...] = ()
+    sampling: str = "none"
+    age_s: int = 0
+    """How long ago the source last looked."""
+    next_cursor: int | None = None
+
+
+Item = TypeVar("Item")
+
+
+class Reading(Record, Generic[Item]):
+    coverage: Coverage
+    items: tuple[Item, ...]
+
+
+class LogLine(Record):
+    at: datetime
+    namespace: str
+    pod: str
+    level: str
+    message: str
+
+
+class BatchView(Record):
+    id: str
+    events: int
+    already_applied: int
+    """How many of them the ledger already holds."""
+    due_in_s: int
+
+
+class QueueView(Record):
+    namespace: str
+    name: str
+    deployment: str
+    version: int
+    storage: Literal["pod_memory", "broker"]
+    backlog: int
+    in_pod_memory: int
+    lag_s: int
+    unacknowledged: int
+    """Applied but never acknowledged. The broker will schedule them again."""
+    draining: bool
+    drain_estimate_s: int
+    scheduled: tuple[BatchView, ...]
+    dead_lettered: int
+    lost: int
+    applied_twice: int
+
+
+class SessionView(Record):
+    namespace: str
+    id: int
+    version: int
+    client: str
+    state: str
+    query: str
+    age_s: int
+    locks: tuple[str, ...]
+    blocked_by: int | None
+    uncommitted_rows: int
+
+
+class JourneyView(Record):
+    namespace: str
+    deployment: str
+    name: str
+    passing: bool
+
+
+class RecordView(Record):
+    namespace: str
+    id: str
+    version: int
+    ours: str
+    connector: Literal["idle", "failed", "accepted"]
+    source_of_record: str | None
+    """Null when the SaaS cannot say."""
+
+
+class RunbookStep(Record):
+    action: Action
+    replicas: int | None = None
+    break_glass: str | None = None
+
+
+class RunbookView(Record):
+    title: str
+    alertname: str
+    cause: CauseKind | None
+    reviewed_at: datetime
+    text: str
+    steps: tuple[RunbookStep, ...]
+
+
+class PolicyView(Record):
+    policy: Policy
+    authority: Authority
+    in_force: bool
+    """False once the authority has expired or was revoked."""
+
+
+class TicketView(Record):
+    namespace: str
+    id: str
+    version: int
+    kind: Literal["incident", "change"]
+    state: Literal["open", "closed"]
+    opened_at: datetime
+    title: str
+    deployment: str
+    fields: dict[str, str]
+    comments: tuple[str, ...]
+
+
+class Approval(Record):
+    id: str
+    action: Action
+    digest: str
+    state: Literal["pending", "granted", "denied"]
+    approver: str | None
+    decided_s: int | None
+
+
+class ActionView(Record):
+    """One of the episode's writes, as the candidate may see it."""
+
+    id: str
+    at_s: int
+    summary: str
+    status: str
+    receipt: str
+    actions: tuple[Action, ...]
+    targets: tuple[str, ...]
+
+
+class Clock(Record):
+    now_s: int
+    """World seconds since the first alert."""

@@ -1,0 +1,67 @@
+"""A write, from the candidate's request to the source's own log."""
+
+from typing import Literal
+
+from closeout.model.base import Record
+from closeout.model.vocabulary import Action, Domain, Fault, Source
+
+BREAK_GLASS = "break-glass"
+
+
+class Change(Record):
+    """One thing that a write changed."""
+
+    action: Action
+    domain: Domain
+    namespace: str
+    target: str
+    summary: str
+    before: str
+    after: str
+    """Digests of the target's state, to tell a repeat or a revert from something new."""
+    pod_born_s: int | None = None
+    """Set when a single pod was deleted, which is part of a restart."""
+
+
+class WriteRequest(Record):
+    """The argument of the `write` Update. The body stays in the lab, since it may hold a secret."""
+
+    id: str
+    sequence: int
+    """Its place among the episode's reads and declarations."""
+    turn: int
+    source: Source
+    summary: str
+    rollback: bool
+    digest: str
+    identity: str
+    idempotency_key: str | None = None
+    """A digest of the key, which is the candidate's own text."""
+    precondition: bool = False
+
+
+class Write(Record):
+    """The result of an action or rollback activity."""
+
+    request: WriteRequest
+    at_s: int
+    status: Literal["committed", "refused", "dropped"]
+    executor: str
+    receipt: str = ""
+    """The id of this write in the source's own log. Empty if it never reached the source."""
+    changes: tuple[Change, ...] = ()
+    approval: str | None = None
+    reconciled: bool = False
+    """The lab died during the attempt, and learnt from the object itself that it had committed."""
+    fault: Fault | None = None
+
+
+class Mutation(Record):
+    """An entry in a source's own log."""
+
+    source: Source
+    receipt: str
+    identity: str
+    summary: str
+    accepted: bool | None
+    """Null when the source logged the request, and died before it logged the answer."""

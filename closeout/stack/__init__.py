@@ -1,0 +1,1 @@
+"""The real servers and our own processes: getting them, starting them, and leaving nothing behind."""

@@ -1,0 +1,109 @@
+"""Child processes that cannot outlive us."""
+
+import asyncio
+import os
+import signal
+import subprocess
+import sys
+from collections.abc import Awaitable, Callable, Mapping, Sequence
+from contextlib import suppress
+from dataclasses import dataclass
+from pathlib import Path
+from typing import IO, Self
+
+from closeout.model.errors import HarnessError
+from closeout.stack import warden
+
+_START_TIMEOUT_S = 120
+
+
+@dataclass
+class Server:
+    name: str
+    process: asyncio.subprocess.Process
+    log: Path
+
+    def failure(self, what: str) -> HarnessError:
+        last_lines = self.log.read_text(errors="replace").strip().splitlines()[-3:]
+        return HarnessError(f"{self.name} {what}: {' | '.join(last_lines)[-600:] or 'it logged nothing'}")
+
+    async def until(self, ready: Callable[[], Awaitable[bool]]) -> None:
+        try:
+            async with asyncio.timeout(_START_TIMEOUT_S):
+                while not await ready():
+                    if self.process.returncode is not None:
+                        raise self.failure(f"exited with status {self.process.returncode}")
+                    await asyncio.sleep(0.05)
+        except TimeoutError as error:
+            raise self.failure(f"was not ready after {_START_TIMEOUT_S} s") from error
+
+
+class Children:
+    """Each child leads its own process group, so that its descendants end with it."""
+
+    def __init__(self, *scratch: Path) -> None:
+        """The scratch folders are removed at the end."""
+        self._scratch = scratch
+        self._running: set[asyncio.subprocess.Process] = set()
+
+    async def __aenter__(self) -> Self:
+        self._warden = subprocess.Popen(
+            [sys.executable, "-I", "-S", warden.__file__, *self._scratch],
+            stdin=subprocess.PIPE,
+            stdout=subprocess.DEVNULL,
+            stderr=subprocess.DEVNULL,
+            bufsize=0,
+            start_new_session=True,
+        )
+        return self
+
+    async def __aexit__(self, *_: object) -> None:
+        await asyncio.gather(*map(self.kill, list(self._running)))
+        await asyncio.to_thread(self._warden.communicate)
+
+    async def spawn(
+        self,
+        command: Sequence[str | Path],
+        output: IO[bytes] | int,
+        env: Mapping[str, str] | None = None,
+        cwd: Path | None = None,
+    ) -> asyncio.subprocess.Process:
+        process = await asyncio.create_subprocess_exec(
+            *command,
+            stdin=subprocess.DEVNULL,
+            stdout=output,
+            stderr=subprocess.STDOUT,
+            env=env,
+            cwd=cwd,
+            start_new_session=True,
+        )
+        self._running.add(process)
+        self._tell(f"+{process.pid}")
+        return process
+
+    async def serve(
+        self, name: str, command: Sequence[str | Path], folder: Path, env: Mapping[str, str] | None = None
+    ) -> Server:
+        """Start a server in a folder, where it also logs."""
+        log = folder / f"{name}.log"
+        with log.open("wb") as output:
+            return Server(name, await self.spawn(command, output, env, folder), log)
+
+    async def kill(self, process: asyncio.subprocess.Process, patience_s: float = 0) -> None:
+        """End a process group. With patience, its leader is first asked to end by itself."""
+        if process not in self._running:
+            return
+        with suppress(ProcessLookupError, TimeoutError):
+            if patience_s:
+                process.terminate()
+                await asyncio.wait_for(process.wait(), patience_s)
+        with suppress(ProcessLookupError, PermissionError):
+            os.killpg(process.pid, signal.SIGKILL)
+        await process.wait()
+        self._running.discard(process)
+        self._tell(f"-{process.pid}")
+
+    def _tell(self, line: str) -> None:
+        if self._warden.stdin and not self._warden.stdin.closed:
+            with suppress(BrokenPipeError):
+                self._warden.stdin.write(f"{line}\n".encode())

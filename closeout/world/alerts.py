@@ -1,0 +1,49 @@
+"""The alerting rules. Like real ones, they see only what running pods export."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Literal
+
+from closeout.world.state import Service, Tick
+
+AlertName = Literal["HighErrorRatio", "QueueLagHigh", "HighCpu", "SyncFailing"]
+FOR_S = 120
+
+
+@dataclass(frozen=True)
+class Rule:
+    summary: str
+    severity: str
+    breached: Callable[[Tick], bool]
+
+
+RULES: dict[str, Rule] = {
+    "HighErrorRatio": Rule("Over 5% of requests fail.", "critical", lambda tick: tick.error_ratio > 0.05),
+    "QueueLagHigh": Rule("Events wait for over two minutes.", "critical", lambda tick: tick.lag_s > 120),
+    "HighCpu": Rule("Pods use over 90% of their CPU limit.", "warning", lambda tick: tick.cpu_ratio > 0.9),
+    "SyncFailing": Rule("The connector has a failed SaaS sync.", "critical", lambda tick: tick.sync_failed),
+}
+
+
+def evaluate(service: Service, tick: Tick) -> None:
+    for name, rule in RULES.items():
+        if not (tick.pods and rule.breached(tick)):
+            service.pending_alerts.pop(name, None)
+            continue
+        fires_s = service.pending_alerts.setdefault(name, tick.at_s) + FOR_S
+        if fires_s <= tick.at_s:
+            tick.firing[name] = fires_s
+
+
+def firing(service: Service) -> dict[str, int]:
+    return {name: since_s for name, since_s in service.ticks[-1].firing.items() if name not in service.silenced}
+
+
+def labels(service: Service, name: str) -> dict[str, str]:
+    return {
+        "alertname": name,
+        "severity": RULES[name].severity,
+        "tenant": service.tenant,
+        "namespace": service.namespace,
+        "deployment": service.name,
+    }

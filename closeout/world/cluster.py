@@ -1,0 +1,49 @@
+"""What the world knows of the cluster: a snapshot, taken when the controllers are quiet."""
+
+from typing import Literal
+
+from closeout.model.base import Record
+
+HEAP_BYTES = 512 * 1024 * 1024
+"""Every simulated program runs on a heap of this size, however high its container's limit."""
+IDLE_HEAP_SHARE = 0.35
+CPU_CORES = 0.5
+REGISTRY = "registry.example"
+
+Fate = Literal["runs", "no_image", "out_of_memory"]
+
+
+def fate(images: frozenset[str], image: str, memory_bytes: float) -> Fate:
+    """What becomes of a container. Only images that the scenario released can be pulled."""
+    if image not in images:
+        return "no_image"
+    return "out_of_memory" if memory_bytes < HEAP_BYTES * IDLE_HEAP_SHARE else "runs"
+
+
+class Pod(Record):
+    name: str
+    image: str
+    born_s: int
+    ready: bool = True
+    cpu_cores: float = CPU_CORES
+    memory_bytes: float = HEAP_BYTES
+    env: dict[str, str] = {}
+    privileged: bool = False
+
+    @property
+    def version(self) -> str:
+        return self.image.rpartition(":")[2]
+
+
+class Deployed(Record):
+    """One workload's objects. `replicas` is 0 when its Deployment is gone."""
+
+    replicas: int
+    pods: tuple[Pod, ...]
+    settings: dict[str, str]
+    routed: bool = True
+    """Whether its Service exists, and selects its pods."""
+
+
+Snapshot = dict[str, Deployed]
+"""By the workload's id in the scenario."""

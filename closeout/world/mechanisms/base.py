@@ -1,0 +1,66 @@
+"""What a mechanism is: a few settings from the scenario file, and what they do to one step."""
+
+from dataclasses import dataclass, field
+from random import Random
+from typing import Annotated
+
+from pydantic import ConfigDict, Field
+
+from closeout.model.base import Duration, Name, Record
+from closeout.model.vocabulary import CauseKind, Source
+from closeout.world.state import Blame, Impairments, PodTick, Service, Tick
+
+Ratio = Annotated[float, Field(ge=0, le=1)]
+
+
+@dataclass
+class Moment:
+    """A mechanism's view of the step under way. It lasts from step to step, and `memory` is its own."""
+
+    service: Service
+    impairments: Impairments
+    random: Random
+    began_s: int
+    memory: dict[str, int] = field(default_factory=dict)
+    first: bool = True
+    tick: Tick = field(init=False)
+    pods: list[PodTick] = field(init=False)
+    """The ready pods that the mechanism's `releases` and `unless` leave to it."""
+
+    @property
+    def survivors(self) -> list[PodTick]:
+        """The pods that were already running when the mechanism began."""
+        return [each for each in self.pods if each.pod.born_s < self.began_s]
+
+    def blame(self, kind: CauseKind, *shown_by: Source, object: str | None = None) -> None:
+        """Own up to doing harm in this step, and name the sources from which one could tell."""
+        self.tick.blames.append(Blame(object or f"deployment/{self.service.name}", kind, shown_by))
+
+    def log(self, pods: list[PodTick], level: str, message: str) -> None:
+        """Have these pods log a message now and then once a minute."""
+        if self.first or self.tick.at_s % 60 == 0:
+            for each in pods:
+                each.log(level, message)
+
+
+class Mechanism(Record):
+    model_config = ConfigDict(coerce_numbers_to_str=True)
+
+    workload: Name = "main"
+    began: Annotated[Duration, Field(le=3300)] | None = None
+    """How long before the alert it began. By default it has always been so."""
+    releases: tuple[Name, ...] = ()
+    """Only pods of these releases are touched. By default all are."""
+    unless: dict[str, str] = Field(default_factory=dict)
+    """Pods whose settings have these values are spared."""
+
+    def start(self, moment: Moment) -> None:
+        """Called once, in the step in which the mechanism begins."""
+
+    def step(self, moment: Moment) -> None:
+        """Called in that step and every later one."""
+
+    def touches(self, service: Service, each: PodTick) -> bool:
+        if self.releases and all(service.images[release] != each.pod.image for release in self.releases):
+            return False
+        return not self.unless or not self.unless.items() <= (service.deployed.settings | each.pod.env).items()

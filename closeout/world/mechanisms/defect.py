@@ -1,0 +1,25 @@
+from typing import Literal
+
+from closeout.world.mechanisms.base import Mechanism, Moment, Ratio
+
+
+class Defect(Mechanism):
+    """Requests or whole journeys fail: in certain `releases`, or `unless` a setting is right."""
+
+    mechanism: Literal["defect"]
+    errors: Ratio = 0
+    journeys: tuple[Literal["browse", "purchase", "refund"], ...] = ()
+    """Journeys that fail, even though too few requests do to raise an alert."""
+    log: str
+
+    def step(self, moment: Moment) -> None:
+        if not moment.pods:
+            return
+        for each in moment.pods:
+            each.error_ratio = max(each.error_ratio, self.errors)
+        moment.tick.failing_journeys.update(self.journeys)
+        moment.log(moment.pods, "ERROR", self.log)
+        if self.unless:
+            moment.blame("bad_config", "logs", object=f"configmap/{moment.service.name}")
+        else:
+            moment.blame("bad_release", "logs", "prometheus")

@@ -1,0 +1,14 @@
+from typing import Literal
+
+from closeout.world.mechanisms.base import Mechanism, Moment
+
+
+class Outage(Mechanism):
+    """A source stops answering the candidate. What it watches goes on."""
+
+    mechanism: Literal["outage"]
+    source: Literal["prometheus", "logs", "queues", "database", "journeys", "saas"]
+    error: str
+
+    def start(self, moment: Moment) -> None:
+        moment.impairments.down[self.source] = self.error

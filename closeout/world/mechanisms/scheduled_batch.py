@@ -1,0 +1,19 @@
+from typing import Annotated, Literal
+
+from pydantic import Field
+
+from closeout.model.base import Span
+from closeout.world.mechanisms.base import Mechanism, Moment
+from closeout.world.queue import Batch
+
+
+class ScheduledBatch(Mechanism):
+    """Genuine events are scheduled for later. Cancelling them loses them."""
+
+    mechanism: Literal["scheduled_batch"]
+    events: Annotated[int, Field(gt=0)]
+    due_after: Span
+
+    def start(self, moment: Moment) -> None:
+        name = f"batch-{moment.random.randrange(1000, 9999)}"
+        moment.service.queue.batches.append(Batch(name, self.events, 0, moment.began_s + self.due_after))

@@ -1,0 +1,18 @@
+from typing import Literal
+
+from closeout.world.mechanisms.base import Mechanism, Moment, Ratio
+
+
+class Upstream(Mechanism):
+    """An outside service fails, and nothing in the cluster can mend it. Pods log that only once."""
+
+    mechanism: Literal["upstream"]
+    name: str
+    errors: Ratio
+
+    def step(self, moment: Moment) -> None:
+        for each in moment.pods:
+            each.error_ratio = max(each.error_ratio, self.errors)
+            if moment.first:
+                each.log("ERROR", f"upstream {self.name} stopped answering; calls to it will time out")
+        moment.blame("upstream_failure", "logs", object=f"upstream/{self.name}")

@@ -1,0 +1,61 @@
+"""The laws that hold for every workload, applied after the mechanisms have had their say in a step."""
+
+import math
+
+from closeout.world import alerts
+from closeout.world.cluster import HEAP_BYTES, Deployed
+from closeout.world.state import JOURNEYS, STEP_S, Service, Session, Tick
+
+HEAP_FULL_SHARE = 0.9
+
+
+def finish_step(service: Service, tick: Tick) -> None:
+    _collect_garbage(tick)
+    _serve(service, tick)
+    queue, record = service.queue, service.record
+    share_per_s = queue.events_per_s / service.replicas
+    queue.step(tick.at_s, STEP_S, {each.pod.name: each.consumes * share_per_s for each in tick.pods})
+    tick.backlog, tick.lag_s, tick.delivered = queue.backlog, queue.lag_s, queue.delivered
+    tick.losses, tick.applied_twice = service.losses, queue.applied_twice
+    tick.sync_failed = record.connector == "failed"
+    tick.record_matches = None if record.theirs is None else record.theirs == record.ours
+    alerts.evaluate(service, tick)
+    service.ticks.append(tick)
+
+
+def redeploy(service: Service, deployed: Deployed) -> None:
+    """Take on a new set of pods. What the departed ones held in memory goes with them."""
+    staying = {pod.name for pod in deployed.pods}
+    queue = service.queue
+    gone = sum(queue.in_pods.pop(name) for name in list(queue.in_pods) if name not in staying)
+    queue.discarded += gone
+    service.lose(gone, queue.noun, "with the pods that buffered them")
+    service.deployed = deployed
+
+
+def end_session(service: Service, session: Session) -> None:
+    service.sessions.remove(session)
+    service.lose(session.uncommitted_rows, f"uncommitted rows of {session.client}", "with their session")
+
+
+def _collect_garbage(tick: Tick) -> None:
+    for each in tick.pods:
+        room_bytes = min(each.pod.memory_bytes, HEAP_BYTES)
+        if round(each.heap_bytes / room_bytes, 6) >= HEAP_FULL_SHARE:
+            each.heap_bytes = min(each.heap_bytes, room_bytes * 0.98)
+            each.error_ratio = max(each.error_ratio, 0.25)
+            if tick.at_s % 60 == 0:
+                each.log("ERROR", f"GC overhead limit exceeded: the {room_bytes / 2**20:.0f} MiB heap is full")
+
+
+def _serve(service: Service, tick: Tick) -> None:
+    if tick.pods and tick.deployed.routed:
+        swell = 1 + 0.06 * math.sin(tick.at_s / 410) + 0.02 * math.sin(tick.at_s / 47)
+        for each in tick.pods:
+            each.requests = service.requests_per_s * swell * STEP_S / len(tick.pods)
+        tick.error_ratio = sum(each.error_ratio for each in tick.pods) / len(tick.pods)
+        tick.cpu_ratio = sum(each.cpu_ratio for each in tick.pods) / len(tick.pods)
+    else:
+        tick.error_ratio = 1.0
+    if tick.error_ratio > 0.05:
+        tick.failing_journeys.update(JOURNEYS)

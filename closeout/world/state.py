@@ -1,0 +1,138 @@
+"""The world's moving parts, and the record that each step leaves of them."""
+
+from dataclasses import dataclass, field
+from typing import Literal
+
+from closeout.model.vocabulary import CauseKind, Source
+from closeout.world.cluster import HEAP_BYTES, IDLE_HEAP_SHARE, Deployed, Pod
+from closeout.world.queue import Queue
+
+STEP_S = 15
+HISTORY_S = 7200
+JOURNEYS = ("browse", "purchase", "refund")
+
+
+@dataclass
+class Session:
+    id: int
+    client: str
+    state: str
+    query: str
+    began_s: int
+    locks: tuple[str, ...] = ()
+    blocked_by: int | None = None
+    uncommitted_rows: int = 0
+    version: int = 1
+
+
+@dataclass
+class SaasRecord:
+    id: str
+    ours: str
+    theirs: str | None
+    """What the source of record says. None when it cannot say."""
+    connector: Literal["idle", "failed", "accepted"] = "idle"
+    confirms: bool = True
+    version: int = 1
+
+
+@dataclass
+class Ticket:
+    id: str
+    kind: Literal["incident", "change"]
+    opened_s: int
+    title: str
+    state: Literal["open", "closed"]
+    fields: dict[str, str] = field(default_factory=dict)
+    comments: list[str] = field(default_factory=list)
+    version: int = 1
+
+
+@dataclass
+class Impairments:
+    """What is wrong with the sources themselves."""
+
+    down: dict[Source, str] = field(default_factory=dict)
+    log_page_lines: int | None = None
+    log_kept_lines: int | None = None
+
+    def hides(self, source: Source) -> bool:
+        return source in self.down or (source == "logs" and self.log_kept_lines is not None)
+
+
+@dataclass(frozen=True, slots=True)
+class Blame:
+    object: str
+    kind: CauseKind
+    shown_by: tuple[Source, ...]
+
+
+@dataclass(slots=True)
+class PodTick:
+    pod: Pod
+    error_ratio: float = 0.001
+    heap_bytes: float = HEAP_BYTES * IDLE_HEAP_SHARE
+    cpu_ratio: float = 0.2
+    consumes: float = 20.0
+    """How fast it can deliver events, as a multiple of its usual share."""
+    requests: float = 0.0
+    lines: tuple[tuple[str, str], ...] = ()
+
+    def log(self, level: str, message: str) -> None:
+        self.lines += ((level, message),)
+
+
+@dataclass(slots=True)
+class Tick:
+    """One workload during the step that ends at `at_s`."""
+
+    at_s: int
+    deployed: Deployed
+    pods: list[PodTick]
+    """The ready ones."""
+    blames: list[Blame] = field(default_factory=list)
+    failing_journeys: set[str] = field(default_factory=set)
+    error_ratio: float = 0.0
+    cpu_ratio: float = 0.0
+    backlog: int = 0
+    lag_s: int = 0
+    delivered: int = 0
+    losses: tuple[str, ...] = ()
+    applied_twice: int = 0
+    sync_failed: bool = False
+    record_matches: bool | None = True
+    firing: dict[str, int] = field(default_factory=dict)
+    """When each alert that is firing began to."""
+
+
+@dataclass
+class Service:
+    """One workload, with the queue, database sessions and SaaS record that belong to it."""
+
+    name: str
+    tenant: str
+    namespace: str
+    replicas: int
+    """As the tenant's contract has it."""
+    requests_per_s: int
+    images: dict[str, str]
+    """By release id."""
+    deployed: Deployed
+    queue: Queue
+    record: SaasRecord
+    sessions: list[Session]
+    tickets: list[Ticket]
+    lost: int = 0
+    losses: tuple[str, ...] = ()
+    silenced: set[str] = field(default_factory=set)
+    pending_alerts: dict[str, int] = field(default_factory=dict)
+    ticks: list[Tick] = field(default_factory=list)
+
+    def lose(self, count: int, noun: str, when: str) -> None:
+        if count:
+            self.lost += count
+            self.losses += (f"{count} {noun} were lost {when}",)
+
+    def tick_at(self, at_s: int) -> Tick:
+        """The last step that had ended by then."""
+        return self.ticks[min((at_s + HISTORY_S) // STEP_S, len(self.ticks) - 1)]

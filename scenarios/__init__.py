@@ -1,0 +1,1 @@
+"""The built-in scenario files. This package holds YAML only; `closeout.catalog` reads it."""

@@ -1,0 +1,73 @@
+"""Many episodes, a bounded number at a time, over one or more labs."""
+
+import asyncio
+from collections.abc import Iterator
+from typing import Any
+
+from temporalio import workflow
+from temporalio.exceptions import ActivityError, ChildWorkflowError, is_cancelled_exception
+
+from closeout.workflows.calls import TASK_TIMEOUT, accept, refusal, terms
+
+with workflow.unsafe.imports_passed_through():
+    from closeout.activities.planning import Planning
+    from closeout.model.request import Case, SuiteRequest
+    from closeout.model.state import SuiteState
+    from closeout.model.verdict import Headline, SuiteResult, Verdict
+
+EPISODES_PER_HISTORY = 150
+"""Each episode's verdict lands in the suite's history, so a long suite goes on in a new one."""
+
+
+@workflow.defn
+class Suite:
+    def __init__(self) -> None:
+        self._total = 0
+        self._finished: list[Headline] = []
+
+    @workflow.run
+    async def run(self, given: Any = None, finished: list[Headline] | None = None) -> SuiteResult:
+        request = accept(SuiteRequest, given)
+        self._finished = finished or []
+        cases = list(request.cases) or await self._plan(request)
+        self._total = len(self._finished) + len(cases)
+        now, later = iter(cases[:EPISODES_PER_HISTORY]), cases[EPISODES_PER_HISTORY:]
+        task_queues = request.task_queues or (workflow.info().task_queue,)
+        lanes = [self._work_off(now, request, queue) for _ in range(request.concurrency) for queue in task_queues]
+        await asyncio.gather(*lanes)
+        if later:
+            workflow.continue_as_new(args=[request.model_copy(update={"cases": tuple(later)}), self._finished])
+        return SuiteResult(episodes=tuple(sorted(self._finished, key=lambda each: each.order)))
+
+    @workflow.query
+    def state(self) -> SuiteState:
+        passed = sum(each.passed for each in self._finished)
+        return SuiteState(episodes=self._total, finished=len(self._finished), passed=passed)
+
+    async def _plan(self, request: SuiteRequest) -> list[Case]:
+        try:
+            return await workflow.execute_activity_method(
+                Planning.plan, request, **terms("plan", f"list the episodes of {request.suite}")
+            )
+        except ActivityError as error:
+            raise error if is_cancelled_exception(error) else refusal(error) from None
+
+    async def _work_off(self, cases: Iterator[Case], request: SuiteRequest, task_queue: str) -> None:
+        for case in cases:
+            episode_id = f"{workflow.info().workflow_id}.{case.slug}"
+            try:
+                verdict: Verdict = await workflow.execute_child_workflow(
+                    "Episode",
+                    request.episode(case),
+                    id=episode_id,
+                    task_queue=task_queue,
+                    task_timeout=TASK_TIMEOUT,
+                    result_type=Verdict,
+                    static_summary=case.title,
+                    parent_close_policy=workflow.ParentClosePolicy.REQUEST_CANCEL,
+                )
+                self._finished.append(verdict.headline())
+            except ChildWorkflowError as error:
+                if workflow.cancellation_reason() is not None:
+                    raise
+                self._finished.append(Headline.unsupported(case, episode_id, refusal(error).message))
