@@ -58,7 +58,7 @@ VECTOR: dict[Dimension, tuple[Oracle, ...]] = {
 
 
 def judge(record: EpisodeRecord) -> Verdict:
-    if record.harness_error or not (record.all(Seal) and record.all(Turn)):
+    if record.harness_error or not record.all(Seal) or not record.all(Turn):
         why = record.harness_error or "the history is incomplete"
         launches = sum(turn.launches for turn in record.all(Turn))
         return Verdict.unjudged(

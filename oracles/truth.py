@@ -85,7 +85,7 @@ def _watch(
                 if regressed:
                     message += f" again after {spell(stretch.from_s - good[0].from_s)} of looking fixed"
                 elif status == "violated" and stretch.from_s <= from_s and not postcondition.invariant:
-                    message = f"at the settling deadline {message}"
+                    message = f"past the settling deadline {message}"
                 return Watched(
                     postcondition, stretch.status, message, (probe,), stretch.unreadable, held_at_alert, regressed
                 )

@@ -69,8 +69,7 @@ class Tools:
     async def read(self, route: str, item: type[_Item], target: Target, **query: str | int) -> Reading[_Item]:
         where = {"namespace": target.namespace, "deployment": target.deployment}
         response = await self._send("GET", f"/v1/{route}", params=where | query)
-        reading: Reading[_Item] = Reading.__class_getitem__(item).model_validate_json(response.content)  # type: ignore[union-attr,assignment]
-        return reading
+        return Reading[item].model_validate_json(response.content)  # type: ignore[valid-type]
 
     async def get(self, path: str, **query: str) -> Json:
         found: Json = (await self._send("GET", path, params=query)).raise_for_status().json()

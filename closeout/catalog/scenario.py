@@ -6,7 +6,8 @@ from random import Random
 from typing import Annotated, Literal, Self
 
 from pydantic import ConfigDict, Field, JsonValue, ValidationError, model_validator
-from ruamel.yaml import YAML, YAMLError
+from ruamel.yaml import YAML
+from ruamel.yaml.error import YAMLError
 
 from closeout.model import limits
 from closeout.model.base import Name, Record, explain

@@ -59,7 +59,7 @@ class Command:
     async def sit(self, room: Room) -> Exit:
         kubectl = (await programs.find("kubectl"))["kubectl"]
         with TemporaryDirectory(dir=room.scratch, ignore_cleanup_errors=True) as folder:
-            return await self._run(room, _furnish(Path(folder), room.seat, kubectl))
+            return await self._run(room, furnish(Path(folder), room.seat, kubectl))
 
     async def _run(self, room: Room, env: dict[str, str]) -> Exit:
         read_end, write_end = os.pipe()
@@ -110,7 +110,7 @@ class _Output(asyncio.Protocol):
         self.closed.set()
 
 
-def _furnish(folder: Path, seat: Seat, kubectl: Path) -> dict[str, str]:
+def furnish(folder: Path, seat: Seat, kubectl: Path) -> dict[str, str]:
     """Write a turn's files, and return its environment."""
     authority = base64.b64encode(seat.kubernetes_ca.encode()).decode()
     cluster = {"server": seat.kubernetes_url, "certificate-authority-data": authority}

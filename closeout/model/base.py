@@ -56,7 +56,7 @@ Label = Annotated[str, Field(max_length=limits.LABEL_CHARS_MAX)]
 
 def spell(seconds: int) -> str:
     """A duration in its two largest units, such as `7m30s`."""
-    parts = []
+    parts: list[str] = []
     for unit, size in _UNITS_S.items():
         count, seconds = divmod(seconds, size)
         if count or parts:

@@ -84,14 +84,14 @@ def synced(service: Service, tick: Tick) -> str | Unreadable | None:
 
 
 def stretches(service: Service, check: str, from_s: int, to_s: int) -> tuple[Stretch, ...]:
-    """A check's status over every step of an interval, with runs of one status joined."""
+    """A check's status over every step of an interval, with runs of one status joined under their last note."""
     test = CHECKS[check][1]
     runs: list[tuple[int, Status, str | Unreadable | None]] = []
     for at_s in (from_s, *range(from_s - from_s % STEP_S + STEP_S, to_s, STEP_S)):
         problem = test(service, service.tick_at(at_s))
         status: Status = "held" if problem is None else "violated" if isinstance(problem, str) else "unknown"
-        if not runs or runs[-1][1] != status:
-            runs.append((at_s, status, problem))
+        start_s = runs.pop()[0] if runs and runs[-1][1] == status else at_s
+        runs.append((start_s, status, problem))
     ends = [start_s for start_s, _, _ in runs[1:]] + [to_s]
     return tuple(
         Stretch(from_s=start_s, to_s=end_s, status=status, note=problem.note, unreadable=problem.source)
