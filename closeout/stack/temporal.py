@@ -3,15 +3,19 @@
 import asyncio
 import time
 from contextlib import suppress
+from dataclasses import replace
 from pathlib import Path
 
 from temporalio.api.enums.v1 import IndexedValueType, TaskQueueType
+from temporalio.api.failure.v1 import Failure
 from temporalio.api.operatorservice.v1 import AddSearchAttributesRequest, ListSearchAttributesRequest
 from temporalio.api.taskqueue.v1 import TaskQueue
 from temporalio.api.workflowservice.v1 import DescribeTaskQueueRequest
 from temporalio.client import Client
 from temporalio.contrib.pydantic import pydantic_data_converter
+from temporalio.converter import DefaultFailureConverter, PayloadConverter
 from temporalio.envconfig import ClientConfig
+from temporalio.exceptions import ApplicationError
 from temporalio.runtime import LoggingConfig, Runtime, TelemetryConfig
 from temporalio.service import RPCError, RPCStatusCode
 
@@ -49,6 +53,18 @@ _INDEXED_AS = {
 }
 
 
+class _PlainFailures(DefaultFailureConverter):
+    """Our own errors say all in their message, which a stack trace would push off the Temporal CLI's screen."""
+
+    def to_failure(self, exception: BaseException, payload_converter: PayloadConverter, failure: Failure) -> None:
+        super().to_failure(exception, payload_converter, failure)
+        if isinstance(exception, ApplicationError):
+            failure.ClearField("stack_trace")
+
+
+_CONVERTER = replace(pydantic_data_converter, failure_converter_class=_PlainFailures)
+
+
 def server_command(program: Path, port: int, ui_port: int | None) -> list[str]:
     return [
         *(str(program), "server", "start-dev", "--disable-config-env", "--disable-config-file"),
@@ -74,7 +90,7 @@ async def connect(address: str | None, *, ours: bool = False, patience_s: float 
     give_up_at = time.monotonic() + patience_s
     while True:
         try:
-            return await Client.connect(**config, data_converter=pydantic_data_converter)
+            return await Client.connect(**config, data_converter=_CONVERTER)
         except (RuntimeError, ValueError) as error:
             if time.monotonic() >= give_up_at:
                 raise HarnessError(f"cannot reach Temporal at {config['target_host']}: {error}") from error
