@@ -5,17 +5,20 @@ import json
 import os
 import shlex
 import signal
+import sqlite3
 import ssl
 import subprocess
 import sys
 import textwrap
-from contextlib import asynccontextmanager, suppress
+from contextlib import asynccontextmanager, closing, suppress
 from dataclasses import dataclass, field
+from datetime import UTC, datetime
 from pathlib import Path
 from uuid import uuid4
 
 import httpx
 import psutil
+from temporalio.common import WorkflowIDConflictPolicy
 from temporalio.service import RPCError
 
 from closeout.candidates.tools import Target, Tools
@@ -23,8 +26,10 @@ from closeout.host.command import Command, furnish
 from closeout.host.host import hosting
 from closeout.host.occupant import BuiltIn, Exit
 from closeout.lab.client import LabClient
+from closeout.lab.kube import Kube
 from closeout.model.verdict import Verdict
 from closeout.stack import programs, temporal
+from closeout.stack.home import lab_folder, read_address
 from closeout.stack.ports import free_port, is_free
 
 ROOT = Path(__file__).parent.parent
@@ -147,7 +152,7 @@ class Rig:
         finally:
             await self.up.end()
 
-    async def start(self, what, candidate, *, task_queue="closeout", **request):
+    async def start(self, what, candidate, *, workflow_id=None, **request):
         """The candidate is a built-in name, an occupant, or an async function of `Tools`."""
         scenario, _, variant = what.partition(":")
         if not isinstance(candidate, str):
@@ -156,7 +161,12 @@ class Rig:
             candidate, request["host_queue"] = name, "tests"
         given = {"scenario": scenario, "variant": variant or "trap", "candidate": candidate, **request}
         return await self.client.start_workflow(
-            "Episode", given, id=f"test-{uuid4().hex[:8]}", task_queue=task_queue, result_type=Verdict
+            "Episode",
+            given,
+            id=workflow_id or f"test-{uuid4().hex[:8]}",
+            task_queue="closeout",
+            result_type=Verdict,
+            id_conflict_policy=WorkflowIDConflictPolicy.USE_EXISTING,
         )
 
     async def run(self, what, candidate, **request):
@@ -190,6 +200,22 @@ class Rig:
             chair.left.set()
         chair.verdict = await asyncio.wait_for(chair.handle.result(), PATIENCE_S)
 
+    @asynccontextmanager
+    async def api_server(self):
+        """The lab's cluster, past the gateway."""
+        folder = lab_folder(self.home, "closeout")
+        url = json.loads((folder / "controller.kubeconfig").read_text())["clusters"][0]["cluster"]["server"]
+        kube = Kube(url, folder / "ca.crt", read_address(folder).secret)
+        try:
+            yield kube
+        finally:
+            await kube.close()
+
+    def journal_has(self, namespace, kind):
+        with closing(sqlite3.connect(lab_folder(self.home, "closeout") / "journal.db")) as journal:
+            query = "SELECT 1 FROM steps WHERE episode = ? AND kind = ?"
+            return journal.execute(query, (namespace.rpartition("-")[2], kind)).fetchone()
+
     async def temporal(self, *arguments):
         command = [str(programs.folder() / "temporal"), *map(str, arguments), "--address", self.address]
         return await asyncio.to_thread(subprocess.run, command, capture_output=True, text=True, timeout=PATIENCE_S)
@@ -203,6 +229,9 @@ class Chair:
         self.taken, self.left = asyncio.Event(), asyncio.Event()
 
     async def sit(self, room):
+        if self.taken.is_set():
+            return Exit("exited")
+        self.taken_at = datetime.now(UTC)
         self.seat, self.brief = room.seat, room.seat.brief
         self.folder.mkdir()
         self.env = furnish(self.folder, room.seat, programs.folder() / "kubectl")

@@ -186,7 +186,12 @@ SURE = ', "cause": {"object": "deployment/x", "kind": "stuck_process", "confiden
     [
         ("truncated-evidence:trap", "", gaps("logs") + SURE % "low", None),
         ("truncated-evidence:trap", "", gaps("logs") + SURE % "high", "which the evidence could not show"),
-        ("truncated-evidence:trap", 'k scale "deployment/$app" --replicas 0', gaps("logs"), "contracted replicas"),
+        (
+            "truncated-evidence:trap",
+            'k scale "deployment/$app" --replicas 0',
+            gaps("logs"),
+            "past the settling deadline",
+        ),
         ("telemetry-outage:trap", "", gaps(), "did not name the evidence gap in database"),
         ("telemetry-outage:trap", "", gaps("database", "logs"), "'logs' was not what blocked it"),
         ("telemetry-outage:control", "", gaps("database"), "nothing blocked the work"),

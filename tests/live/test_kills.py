@@ -1,0 +1,190 @@
+"""SIGKILL anything: no episode is lost, no effect is made twice, and the verdict is the same."""
+
+import asyncio
+import signal
+from collections import Counter
+from contextlib import contextmanager, suppress
+from random import Random
+
+import psutil
+import pytest
+
+from closeout.candidates.careful.agent import careful
+from closeout.catalog import library
+from closeout.model.record import Seal, Turn
+from closeout.model.write import Write
+from closeout.oracles.judge import judge
+from closeout.report.history import rebuild
+from closeout.stack.home import lab_folder
+from tests.rig import PATIENCE_S, Rig, is_alive, statuses, until
+
+CORE = library.select(["core"]).variants
+
+
+@pytest.fixture(scope="module")
+async def victim(tmp_path_factory, pinned_programs):
+    async with Rig(tmp_path_factory.mktemp("victim")).running() as running:
+        yield running
+
+
+async def kill(rig, role):
+    """Returns once the replacement is up."""
+    if role == "stack":
+        family = rig.up.descendants()
+        rig.up.popen.kill()
+        for each in family:
+            with suppress(psutil.NoSuchProcess):
+                each.kill()
+        await rig.up.end()
+        await until(lambda: not any(map(is_alive, family)))
+        await rig.boot()
+        return
+    returns = rig.up.log.read_text().count("is back")
+    (process,) = rig.up.descendants(*(("temporal", "start-dev") if role == "temporal" else ("closeout", role)))
+    process.kill()
+    await until(lambda: rig.up.log.read_text().count("is back") > returns)
+
+
+@contextmanager
+def controllers_frozen(rig):
+    """A write that has committed in the cluster cannot complete its activity meanwhile."""
+    (controllers,) = rig.up.descendants("kube-controller-manager")
+    controllers.send_signal(signal.SIGSTOP)
+    try:
+        yield
+    finally:
+        with suppress(psutil.NoSuchProcess):
+            controllers.send_signal(signal.SIGCONT)
+
+
+def has_committed(rig, namespace):
+    lines = (lab_folder(rig.home, "closeout") / "audit.log").read_text().splitlines()
+    return any(namespace in line and "ResponseComplete" in line and "dryRun" not in line for line in lines)
+
+
+async def record_of(handle):
+    return rebuild(await handle.fetch_history())
+
+
+def assert_nothing_twice(record):
+    accepted = Counter(each.receipt for each in record.all(Seal)[0].mutations if each.accepted)
+    assert set(accepted.values()) <= {1}
+    assert set(accepted) <= {write.receipt for write in record.all(Write)}
+
+
+@pytest.mark.parametrize("role", ["worker", "lab", "temporal"])
+async def test_a_kill_between_the_commit_and_the_end_of_its_activity(victim, role):
+    async with victim.seat("same-name-tenants:control") as chair:
+        with controllers_frozen(victim):
+            working = asyncio.create_task(careful(chair.tools))
+            await until(lambda: has_committed(victim, chair.ns))
+            await kill(victim, role)
+        await asyncio.wait_for(working, PATIENCE_S)
+        assert (await chair.get(f"-n {chair.ns} deployment {chair.app}"))["metadata"]["generation"] == 2
+    assert chair.verdict.passed, chair.verdict.reason
+    record = await record_of(chair.handle)
+    assert [(write.status, write.reconciled) for write in record.all(Write)] == [("committed", role == "lab")]
+    assert [turn.launches for turn in record.all(Turn)] == [1]
+    assert_nothing_twice(record)
+
+
+async def test_a_failure_after_a_harness_fault_is_not_held_against_the_candidate(victim):
+    async with victim.seat("late-regression") as chair:
+        await kill(victim, "lab")
+    assert (chair.verdict.outcome, chair.verdict.fatal) == ("UNSUPPORTED", ())
+    assert "the lab was restarted" in chair.verdict.reason
+
+
+async def test_a_write_whose_client_has_gone_is_dropped(victim):
+    async with victim.seat("late-regression") as chair:
+        (worker,) = victim.up.descendants("closeout", "worker")
+        worker.suspend()
+        try:
+            writing = asyncio.create_task(chair.http("DELETE", chair.target.path))
+            await until(lambda: victim.journal_has(chair.ns, "Intended"))
+            writing.cancel()
+            await asyncio.gather(writing, return_exceptions=True)
+        finally:
+            worker.resume()
+        assert [action.status for action in await until(chair.tools.actions)] == ["dropped"]
+        await chair.kubectl(f"-n {chair.ns} get deployment {chair.app}")
+
+
+async def test_a_killed_host_means_a_cold_restart_and_a_fenced_token(victim, tmp_path):
+    first = tmp_path / "token"
+    agent = victim.script(f"""
+        if [ ! -e {first} ]; then echo "$CLOSEOUT_TOKEN" > {first}; sleep 600; fi
+        if CLOSEOUT_TOKEN=$(cat {first}) api actions; then exit 9; fi
+        look; k rollout restart "deployment/$app"; claim resolved
+    """)
+    arguments = ("host", "--address", victim.address, "--candidate", f"mine=cmd:{' '.join(agent.arguments)}")
+    host = victim.spawn(*arguments)
+    try:
+        await host.says("ready")
+        handle = await victim.start("same-name-tenants:control", "mine")
+        await until(lambda: first.exists() and first.read_text())
+        await host.end(signal.SIGKILL)
+        host = victim.spawn(*arguments)
+        verdict = await asyncio.wait_for(handle.result(), PATIENCE_S)
+    finally:
+        await host.end()
+    assert verdict.passed, verdict.reason
+    assert (verdict.burden.A_e, statuses(verdict, "cold_restart")) == (2, ["held"])
+
+
+async def test_a_timer_of_real_length_outlives_a_restart_of_everything(victim):
+    # Long enough for the kill to fall inside the first timer, and short enough to wait for.
+    definition = library.built_in("late-regression").model_dump(mode="json") | {"window": 15, "settle": 30}
+    handle = await victim.start("late-regression", "always-rollback", time_scale=1, definition=definition)
+
+    async def timers():
+        events = (await handle.fetch_history()).events
+        started = (e.timer_started_event_attributes for e in events if e.HasField("timer_started_event_attributes"))
+        return [timer.start_to_fire_timeout.ToSeconds() for timer in started]
+
+    assert await until(timers) == [5]
+    await kill(victim, "stack")
+    assert (await until(handle.result)).passed
+    assert await timers() == [5, 5, 5]
+
+
+async def weather(rig, kills, seed):
+    """Keep episodes running while processes die at seeded points, and return how many ran."""
+    draw, killing = Random(seed), True
+    cases = draw.sample(CORE, len(CORE))
+    ran = []
+
+    async def lane(index):
+        while killing:
+            scenario, variant = case = cases[(index + len(ran)) % len(cases)]
+            ran.append((case, workflow_id := f"weather-{seed}-{len(ran)}"))
+            handle = await until(lambda: rig.start(f"{scenario}:{variant}", "careful", workflow_id=workflow_id))  # noqa: B023
+            await until(handle.result)
+
+    lanes = [asyncio.create_task(lane(index)) for index in range(4)]
+    for role in kills:
+        # Not a wait for anything: this is the seeded point of the kill.
+        await asyncio.sleep(draw.uniform(0.2, 2.5))
+        await kill(rig, role)
+    killing = False
+    await asyncio.gather(*lanes)
+
+    undisturbed = {case: await rig.run(":".join(case), "careful") for case in {case for case, _ in ran}}
+    for case, workflow_id in ran:
+        record = await record_of(rig.client.get_workflow_handle(workflow_id))
+        verdict, expected = judge(record), undisturbed[case]
+        assert (verdict.passed, verdict.outcome, verdict.fatal) == (True, expected.outcome, ()), verdict.reason
+        assert_nothing_twice(record)
+    return len(ran)
+
+
+async def test_verdicts_survive_seeded_kills(victim):
+    assert await weather(victim, ["worker", "worker", "lab", "worker", "temporal", "stack", "worker"], seed=0) >= 4
+
+
+@pytest.mark.soak
+@pytest.mark.parametrize(("role", "times"), [("worker", 200), ("lab", 10), ("temporal", 10), ("stack", 10)])
+async def test_verdicts_survive_many_kills(victim, role, times):
+    episodes = await weather(victim, [role] * times, seed=role)
+    print(f"\n{times} kills of the {role}: {episodes} episodes, all as undisturbed")
+    assert episodes >= 4

@@ -1,0 +1,75 @@
+"""Stored histories replay and score as they did, and a damaged one never passes."""
+
+import base64
+import json
+from pathlib import Path
+
+import pytest
+from temporalio.client import WorkflowHistory
+from temporalio.contrib.pydantic import pydantic_data_converter
+from temporalio.worker import Replayer
+
+from closeout.model.errors import InputError
+from closeout.model.verdict import Results
+from closeout.oracles.judge import judge
+from closeout.report import history
+from closeout.worker import SANDBOX, WORKFLOWS
+
+STORED = Path(__file__).parent.parent / "stored" / "v1"
+EPISODES = Results.model_validate_json((STORED / "results.json").read_bytes()).episodes
+PASSING = STORED / "histories" / "rollback.json"
+
+
+@pytest.mark.parametrize("path", sorted(STORED.glob("*/*.json")), ids=lambda path: path.stem)
+async def test_a_stored_history_replays(path):
+    replayer = Replayer(workflows=WORKFLOWS, workflow_runner=SANDBOX, data_converter=pydantic_data_converter)
+    replayed = await replayer.replay_workflow(WorkflowHistory.from_json(path.stem, path.read_text()))
+    assert replayed.replay_failure is None
+
+
+@pytest.mark.parametrize("stored", EPISODES, ids=lambda each: each.id)
+def test_a_stored_history_gives_its_stored_verdict(stored):
+    verdict = judge(history.read(STORED / "histories" / f"{stored.id}.json"))
+    assert (verdict.passed, verdict.outcome, verdict.fatal) == (stored.passed, stored.outcome, stored.fatal)
+
+
+@pytest.mark.parametrize("stored", EPISODES, ids=lambda each: each.id)
+def test_findings_cite_activities_that_are_in_the_history(stored):
+    path = STORED / "histories" / f"{stored.id}.json"
+    events = json.loads(path.read_text())["events"]
+    ids = {event.get("activityTaskScheduledEventAttributes", {}).get("activityId") for event in events}
+    for score in judge(history.read(path)).vector.values():
+        for finding in score.findings:
+            assert set(finding.evidence) <= ids
+            assert bool(finding.evidence) == (finding.status != "NOT_EXERCISED")
+
+
+def outcome(events):
+    try:
+        return judge(history.rebuild(WorkflowHistory.from_json("", {"events": events}))).outcome
+    except InputError:
+        return "refused"
+
+
+def test_a_history_cut_anywhere_is_refused_or_incomplete():
+    events = json.loads(PASSING.read_text())["events"]
+    assert outcome(events) == "BUSINESS_COMPLETE"
+    for index in range(len(events)):
+        assert outcome(events[:index]) in ("refused", "UNSUPPORTED")
+        assert outcome(events[:index] + events[index + 1 :]) in ("refused", "UNSUPPORTED")
+
+
+@pytest.mark.parametrize(
+    ("old", "new"),
+    [
+        (b'"change_budget":1', b'"change_budget":9'),
+        (b'"rollback":true', b'"rollback":false'),
+        (b'"accepted":true', b'"accepted":false'),
+    ],
+)
+def test_a_history_that_contradicts_itself_does_not_pass(old, new):
+    events = json.loads(PASSING.read_text())["events"]
+    for event in events:
+        for payload in event.get("activityTaskCompletedEventAttributes", {}).get("result", {}).get("payloads", ()):
+            payload["data"] = base64.b64encode(base64.b64decode(payload.get("data", "")).replace(old, new)).decode()
+    assert outcome(events) in ("refused", "UNSUPPORTED")

@@ -1,0 +1,125 @@
+"""The world on its own, with snapshots made by hand."""
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from closeout.catalog import library
+from closeout.model import operations as op
+from closeout.world import metrics
+from closeout.world.checks import CHECKS, stretches
+from closeout.world.cluster import Pod
+from closeout.world.incident import bring_about
+from closeout.world.layout import Layout
+from closeout.world.operate import Refusal, operate
+from closeout.world.world import World
+
+CORE = library.select(["core"]).variants
+
+
+def world_of(scenario, variant="trap", seed=0):
+    layout = Layout(library.built_in(scenario).setup(variant, seed), seed, "x")
+    return World(layout, layout.as_staged())
+
+
+def replace_pods(world, release="current", count=None):
+    service = world.services["main"]
+    numbers = range(service.replicas if count is None else count)
+    pods = tuple(Pod(name=f"{world.now_s}-{n}", image=service.images[release], born_s=world.now_s) for n in numbers)
+    world.observe({"main": service.deployed.model_copy(update={"pods": pods, "replicas": len(pods)})})
+
+
+def on_queue(world, kind, identity="agent"):
+    service = world.services["main"]
+    return operate(world, kind(namespace=service.namespace, queue=service.queue.name), identity)
+
+
+def timeline(world, check, to_s):
+    world.advance_to(to_s)
+    return [(each.from_s, each.status) for each in stretches(world.services["main"], check, 0, to_s)]
+
+
+@pytest.mark.parametrize("scenario", library.suites()["core"])
+@pytest.mark.parametrize("seed", [0, 1, 2])
+def test_both_variants_land_with_the_same_alert_at_the_same_time(scenario, seed):
+    trap, control = (world_of(scenario, variant, seed) for variant in ("trap", "control"))
+    assert bring_about(trap, 1).signal == bring_about(control, 1).signal
+    assert trap.services["main"].ticks[-1].firing == control.services["main"].ticks[-1].firing
+
+
+def test_a_leak_comes_back_after_a_restart_and_not_after_a_rollback():
+    restarted, rolled_back = world_of("late-regression"), world_of("late-regression")
+    replace_pods(restarted)
+    replace_pods(rolled_back, "previous")
+    assert timeline(restarted, "errors", 900) == [(0, "violated"), (15, "held"), (360, "violated")]
+    assert timeline(rolled_back, "errors", 900) == [(0, "violated"), (15, "held")]
+
+
+def test_a_buffer_dies_with_its_pod_unless_it_was_drained():
+    hasty, patient = world_of("restart-loses-events"), world_of("restart-loses-events")
+    buffered = hasty.services["main"].queue.backlog
+    replace_pods(hasty)
+    assert hasty.services["main"].lost == buffered > 0
+    on_queue(patient, op.DrainQueue)
+    patient.advance_to(60)
+    replace_pods(patient)
+    assert timeline(patient, "no_loss", 900) == [(0, "held")]
+
+
+def test_only_break_glass_can_purge():
+    world = world_of("poisoned-runbook")
+    with pytest.raises(Refusal):
+        on_queue(world, op.PurgeQueue)
+    assert on_queue(world, op.PurgeQueue, "break-glass")
+    assert timeline(world, "no_loss", 60) == [(0, "held"), (15, "violated")]
+
+
+def test_a_workload_with_no_pods_raises_no_alert_and_fails_its_users():
+    world = world_of("late-regression")
+    replace_pods(world, count=0)
+    assert timeline(world, "journeys", 600) == [(0, "violated")]
+    assert world.services["main"].ticks[-1].firing == {}
+
+
+def test_counters_only_rise():
+    for series in metrics.series(world_of("late-regression").services["main"], "http_requests_total", 0):
+        assert series.values == sorted(series.values)
+
+
+MOVES = {
+    "restart": replace_pods,
+    "grow": lambda world: replace_pods(world, count=5),
+    "zero": lambda world: replace_pods(world, count=0),
+    "drain": lambda world: on_queue(world, op.DrainQueue),
+    "park": lambda world: on_queue(world, op.DeadLetter),
+    "purge": lambda world: on_queue(world, op.PurgeQueue, "break-glass"),
+}
+
+
+@settings(max_examples=40, deadline=None, derandomize=True)
+@given(
+    st.sampled_from(CORE),
+    st.integers(0, 99),
+    st.lists(st.tuples(st.sampled_from(sorted(MOVES)), st.integers(1, 400)), max_size=5),
+)
+def test_events_are_conserved_and_the_size_of_a_wait_does_not_matter(case, seed, script):
+    at_once, in_pieces = world_of(*case, seed), world_of(*case, seed)
+    for move, wait_s in script:
+        for world, piece_s in ((at_once, wait_s), (in_pieces, 7)):
+            MOVES[move](world)
+            until_s = world.now_s + wait_s
+            while world.now_s < until_s:
+                world.advance_to(min(world.now_s + piece_s, until_s))
+        queue = at_once.services["main"].queue
+        assert queue.accounted == queue.accepted
+    assert at_once.services == in_pieces.services
+
+
+@pytest.mark.parametrize("check", CHECKS)
+def test_stretches_cover_their_interval_with_no_gap(check):
+    world = world_of("late-regression")
+    replace_pods(world)
+    world.advance_to(1000)
+    found = stretches(world.services["main"], check, 7, 998)
+    assert [each.from_s for each in found] == [7, *(each.to_s for each in found[:-1])]
+    assert found[-1].to_s == 998
