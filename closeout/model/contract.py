@@ -79,7 +79,8 @@ class Contract(Record):
     """The scenario as drawn from the seed. Only the lab reads it."""
 
     def digest(self) -> str:
-        return digest(self.model_dump(mode="json"))
+        """Fields at their defaults are left out, so a field that is added later changes no stored digest."""
+        return digest(self.model_dump(mode="json", exclude_defaults=True))
 
 
 class Frozen(Record):
