@@ -17,6 +17,10 @@ from closeout.stack import warden
 _START_TIMEOUT_S = 120
 
 
+class KilledAtStart(HarnessError):
+    pass
+
+
 @dataclass
 class Server:
     name: str
@@ -31,6 +35,8 @@ class Server:
         try:
             async with asyncio.timeout(_START_TIMEOUT_S):
                 while not await ready():
+                    if self.process.returncode == -signal.SIGKILL:
+                        raise KilledAtStart(f"{self.name} was killed while it started")
                     if self.process.returncode is not None:
                         raise self.failure(f"exited with status {self.process.returncode}")
                     await asyncio.sleep(0.05)

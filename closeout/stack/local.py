@@ -12,8 +12,10 @@ from pathlib import Path
 
 from closeout.model.errors import HarnessError, InputError
 from closeout.stack import home, programs, temporal
-from closeout.stack.children import Children, Server
+from closeout.stack.children import Children, KilledAtStart, Server
 from closeout.stack.ports import LOOPBACK, is_free
+
+_KILLED_STARTS_MAX = 20
 
 READY = "ready"
 """What a lab or worker prints once it serves."""
@@ -42,6 +44,13 @@ class Member:
     server: Server | None = None
     ready: asyncio.Event = field(default_factory=asyncio.Event)
 
+    async def started(self) -> Server:
+        """One that is killed while it starts is tried again. One that fails by itself is an error."""
+        for _ in range(_KILLED_STARTS_MAX):
+            with suppress(KilledAtStart):
+                return await self.start()
+        return await self.start()
+
 
 @dataclass
 class Stack:
@@ -64,9 +73,8 @@ class Stack:
         return process.pid
 
     async def keep_alive(self, name: str) -> None:
-        """A member that cannot start is an error, and is not tried again."""
         member = self.members[name]
-        member.server = await member.start()
+        member.server = await member.started()
         while True:
             member.ready.set()
             status = await member.server.process.wait()
@@ -74,7 +82,7 @@ class Stack:
             await self.children.kill(member.server.process)
             lost_at = time.monotonic()
             self.tell(f"{name} (pid {member.server.process.pid}) ended with status {status}; starting another")
-            member.server = await member.start()
+            member.server = await member.started()
             self.tell(f"{name} is back as pid {member.server.process.pid}, after {time.monotonic() - lost_at:.1f} s")
 
     async def start_temporal(self, program: Path) -> Server:

@@ -88,6 +88,14 @@ async def test_a_kill_between_the_commit_and_the_end_of_its_activity(victim, rol
     assert_nothing_twice(record)
 
 
+async def test_a_replacement_that_is_killed_as_it_starts_is_replaced_too(victim):
+    (first,) = victim.up.descendants("closeout", "worker")
+    first.kill()
+    await until(lambda: [each for each in victim.up.descendants("closeout", "worker") if each != first])
+    await kill(victim, "worker")
+    assert (await victim.run("late-regression", "careful")).passed
+
+
 async def test_a_failure_after_a_harness_fault_is_not_held_against_the_candidate(victim):
     async with victim.seat("late-regression") as chair:
         await kill(victim, "lab")
