@@ -53,7 +53,7 @@ def brief(episode: Episode, turn: TurnState) -> Brief:
 async def pulse(episode: Episode, turn: TurnState) -> Pulse:
     with suppress(TimeoutError):
         await asyncio.wait_for(turn.crash.wait(), PULSE_S)
-    return Pulse(crash=turn.crash.is_set(), stalled=bool(episode.clients))
+    return Pulse(crash=turn.crash.is_set(), stalled=bool(episode.clients), reported=turn.report is not None)
 
 
 async def end(informer: Informer, episode: Episode, request: TurnEnd) -> Turn:

@@ -60,6 +60,8 @@ class LaunchRequest(Record):
     """Made up by the host for each start of the candidate. A new one fences off the one before."""
     real_time: bool
     """Whether the real time that the candidate takes also passes in the world."""
+    revisions: dict[str, str] = {}
+    """What the user has declared about the candidate. Its reports are filed with these."""
 
 
 class Launch(Record):
@@ -72,6 +74,7 @@ class Pulse(Record):
     """The fault schedule wants the candidate killed now."""
     stalled: bool
     """The candidate is waiting for the harness, so its deadline is paused."""
+    reported: bool = False
 
 
 class TurnEnd(Numbered):

@@ -32,6 +32,7 @@ class RunPlan(Record):
     suite: SuiteRequest
     files: dict[str, str] = {}
     """The path of each scenario that is not built in."""
+    sandbox: bool = False
 
 
 class RunFolder:

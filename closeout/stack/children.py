@@ -73,12 +73,13 @@ class Children:
         output: IO[bytes] | int,
         env: Mapping[str, str] | None = None,
         cwd: Path | None = None,
+        errors: int = subprocess.STDOUT,
     ) -> asyncio.subprocess.Process:
         process = await asyncio.create_subprocess_exec(
             *command,
             stdin=subprocess.DEVNULL,
             stdout=output,
-            stderr=subprocess.STDOUT,
+            stderr=errors,
             env=env,
             cwd=cwd,
             start_new_session=True,

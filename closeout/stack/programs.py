@@ -4,6 +4,7 @@ import asyncio
 import fcntl
 import os
 import shutil
+import sys
 from pathlib import Path
 
 from platformdirs import user_cache_path
@@ -18,6 +19,7 @@ PACKAGES = {
     "kube-controller-manager": "kubernetes-server==1.34.3",
     "kubectl": "kubernetes-client==1.34.3",
     "prometheus": "prometheus==2.34.0",
+    **({"bwrap": "bubblewrap==0.11.1"} if sys.platform == "linux" else {}),
 }
 LAB_PROGRAMS = ("etcd", "kube-apiserver", "kube-controller-manager", "prometheus")
 
