@@ -25,7 +25,15 @@ TaskQueue = Annotated[str, Option(help="The task queue of one lab and its worker
 Out = Annotated[Path | None, Option(help="Where results and histories go.  [default: runs/<time>]")]
 Seed = Annotated[int, Option(help="Draws the names, sizes and timings.")]
 Candidates = Annotated[
-    list[str] | None, Option("--candidate", "-c", help="A built-in name, cmd:COMMAND or NAME=cmd:COMMAND. Repeatable.")
+    list[str] | None,
+    Option(
+        "--candidate",
+        "-c",
+        help="A name, built in or from closeout.toml; or [NAME=]cmd:COMMAND, webhook:URL or llm:MODEL. Repeatable.",
+    ),
+]
+Sandboxed = Annotated[
+    bool, Option("--sandbox", help="Hide the scenarios, our state and your credentials from cmd: candidates.")
 ]
 
 
@@ -42,6 +50,7 @@ def run(
     time_scale: Annotated[float | None, Option(help="World seconds in a real second of a timer.")] = None,
     turn_timeout: Annotated[float | None, Option(help="Real seconds for each turn.  [default: 900]")] = None,
     concurrency: Annotated[int | None, Option(help="Episodes at once on each lab.  [default: 6]")] = None,
+    sandbox: Sandboxed = False,
     chaos: Annotated[bool, Option("--chaos", help="Kill real workers while the episodes run.")] = False,
     resume: Annotated[Path | None, Option(metavar="DIR", help="Finish an interrupted run.")] = None,
     address: Address = None,
@@ -56,11 +65,13 @@ def run(
         raise InputError("--chaos kills only workers of its own, so it cannot go with --address")
     if task_queue and not address:
         raise InputError("--task-queue names a running lab, so it needs --address")
-    if resume and any((what, candidate, seed, repeat > 1, out, fault, time_scale, turn_timeout, concurrency)):
+    if resume and any((what, candidate, seed, repeat > 1, out, fault, time_scale, turn_timeout, concurrency, sandbox)):
         raise InputError("--resume takes what to run from its folder; give it no other choice of episodes")
     options = {"time_scale": time_scale, "turn_timeout_s": turn_timeout, "concurrency": concurrency}
     plan = (
-        None if resume else plan_run(what or ["core"], candidate or ["careful"], seed, repeat, fault or [], **options)
+        None
+        if resume
+        else plan_run(what or ["core"], candidate or ["careful"], seed, repeat, fault or [], sandbox, **options)
     )
     plan, folder = carry_out(plan, resume or out, Venue(address, tuple(task_queue or ()), seed if chaos else None))
     conclude(plan, folder)
@@ -77,6 +88,19 @@ def demo(out: Out = None) -> None:
     plan, folder = carry_out(plan_run(["core"], ["careful", "eager"], 0, 1, []), out, Venue())
     conclude(plan, folder)
     raise typer.Exit(3 if exit_status(folder.verdicts) == 3 else 0)
+
+
+@app.command()
+def shell(
+    what: Annotated[str, Argument(help="A scenario, scenario:variant, suite or YAML file. Of several, one is drawn.")],
+    seed: Seed = 0,
+    out: Out = None,
+    address: Address = None,
+) -> None:
+    """Take the candidate's seat yourself, in a subshell. The verdict comes when you leave it."""
+    from closeout.cli.shell import shell
+
+    raise typer.Exit(shell(what, seed, out, address))
 
 
 @app.command()
@@ -155,11 +179,16 @@ def lab(address: Address = None, task_queue: TaskQueue = "closeout") -> None:
 
 
 @app.command()
-def host(candidate: Candidates = None, address: Address = None, task_queue: TaskQueue = "closeout") -> None:
+def host(
+    candidate: Candidates = None,
+    sandbox: Sandboxed = False,
+    address: Address = None,
+    task_queue: TaskQueue = "closeout",
+) -> None:
     """Host candidates for workflows that are started elsewhere. By default, the built-in ones."""
     from closeout.cli import roles
 
-    _serve(roles.host(address, task_queue, candidate or []))
+    _serve(roles.host(address, task_queue, candidate or [], sandbox))
 
 
 def _serve(work: Coroutine[Any, Any, None]) -> None:

@@ -42,15 +42,13 @@ async def worker(address: str | None, task_queue: str) -> None:
         await asyncio.Future()
 
 
-async def host(address: str | None, task_queue: str, words: list[str]) -> None:
+async def host(address: str | None, task_queue: str, words: list[str], sandbox: bool) -> None:
     from closeout.host.host import hosting
-    from closeout.host.roster import by_queue
-    from closeout.stack.programs import find
+    from closeout.host.roster import by_queue, equip
 
-    queues = by_queue(task_queue, words)
+    queues = by_queue(task_queue, words, sandbox)
     prepare("host")
-    if words:
-        await find("kubectl")
+    await equip((each for candidates in queues.values() for each in candidates.values()), ())
     client = await temporal.connect(address, patience_s=_TEMPORAL_PATIENCE_S)
     async with LabClient(home.default_home()) as labs, hosting(client, labs, queues, home.default_home() / "output"):
         say(f"host {READY} on {', '.join(queues)}")

@@ -18,14 +18,20 @@ from closeout.report.folder import RunFolder, RunPlan, default_path
 
 
 def plan_run(
-    what: list[str], words: list[str], seed: int, repeat: int, faults: list[str], **options: object
+    what: list[str],
+    words: list[str],
+    seed: int,
+    repeat: int,
+    faults: list[str],
+    sandbox: bool = False,
+    **options: object,
 ) -> RunPlan:
     """Everything is checked here, before anything starts."""
     selection = library.select(what)
     for fault in set(faults) - set(FAULTS):
         raise unknown("fault", fault, FAULTS)
     fields = {
-        "cases": cross(selection.variants, list(roster(words)), seed, repeat),
+        "cases": cross(selection.variants, list(roster(words, sandbox)), seed, repeat),
         "definitions": {name: each.model_dump(mode="json") for name, each in selection.files.items()},
         "faults": faults,
     }
@@ -33,7 +39,7 @@ def plan_run(
         suite = SuiteRequest.model_validate(fields | {key: each for key, each in options.items() if each is not None})
     except ValidationError as error:
         raise InputError(explain(error)) from error
-    return RunPlan(candidates=tuple(words), folder=Path.cwd(), suite=suite, files=selection.paths)
+    return RunPlan(candidates=tuple(words), folder=Path.cwd(), suite=suite, files=selection.paths, sandbox=sandbox)
 
 
 def carry_out(plan: RunPlan | None, out: Path | None, venue: Venue) -> tuple[RunPlan, RunFolder]:
@@ -53,7 +59,8 @@ def carry_out(plan: RunPlan | None, out: Path | None, venue: Venue) -> tuple[Run
         try:
             if left:
                 suite = plan.suite.model_copy(update={"cases": tuple(left)})
-                lifetime.run(run_suite(suite, roster(list(plan.candidates)), venue, folder))
+                candidates = roster(list(plan.candidates), plan.sandbox)
+                lifetime.run(run_suite(suite, candidates, venue, folder, plan.files.values()))
         except Interrupted:
             kept = f"{len(folder.verdicts)} of {len(plan.suite.cases)} episodes are kept"
             errors.print(f"Interrupted. {kept}; finish with: closeout run --resume {folder.path}", soft_wrap=True)
@@ -70,6 +77,6 @@ def conclude(plan: RunPlan, folder: RunFolder) -> None:
     words = dict(zip(roster(list(plan.candidates)), dict.fromkeys(plan.candidates), strict=True))
     for failed in sorted((each for each in folder.verdicts if not each.passed), key=lambda each: each.order)[:1]:
         what = plan.files.get(failed.scenario, failed.scenario)
-        command = terminal.repeat_command(failed, what, words[failed.candidate])
+        command = terminal.repeat_command(failed, what, words[failed.candidate]) + " --sandbox" * plan.sandbox
         out.print(terminal.plain(f"To repeat a failure: {command}"), soft_wrap=True)
     out.print(f"Results and histories are in {folder.path}", soft_wrap=True)

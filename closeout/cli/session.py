@@ -3,7 +3,7 @@
 import asyncio
 import random
 import secrets
-from collections.abc import AsyncIterator, Callable
+from collections.abc import AsyncIterator, Callable, Iterable
 from contextlib import AsyncExitStack, asynccontextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
@@ -17,6 +17,7 @@ from closeout.cli.follow import finished_episodes
 from closeout.cli.roles import prepare
 from closeout.host.host import hosting
 from closeout.host.occupant import Occupant
+from closeout.host.roster import equip
 from closeout.lab.client import LabClient
 from closeout.model.errors import HarnessError
 from closeout.model.request import TASK_QUEUE, SuiteRequest, host_queue
@@ -35,9 +36,15 @@ class Venue:
     """A running Temporal. Without one, a private stack is started."""
     task_queues: tuple[str, ...] = ()
     chaos_seed: int | None = None
+    interactive: bool = False
+    """The candidate needs the terminal, so no progress is drawn on it."""
 
 
-async def run_suite(request: SuiteRequest, candidates: dict[str, Occupant], venue: Venue, folder: RunFolder) -> None:
+async def run_suite(
+    request: SuiteRequest, candidates: dict[str, Occupant], venue: Venue, folder: RunFolder, files: Iterable[str] = ()
+) -> None:
+    """`files` are the paths of the scenarios that are not built in."""
+    private = (folder.path, *map(Path, files))
     prepare("host")
     suite_id = f"run-{secrets.token_hex(3)}"
     request = request.model_copy(
@@ -45,16 +52,14 @@ async def run_suite(request: SuiteRequest, candidates: dict[str, Occupant], venu
     )
     out = terminal.console(stderr=True)
     # Installing has progress bars of its own, so it comes before ours.
-    await programs.find(
-        *(() if venue.address else ("temporal", *programs.LAB_PROGRAMS)),
-        *(("kubectl",) if any(each.real_time for each in candidates.values()) else ()),
-    )
+    await equip(candidates.values(), private)
+    await programs.find(*(() if venue.address else ("temporal", *programs.LAB_PROGRAMS)))
     columns = (SpinnerColumn(), TextColumn("{task.description}"), MofNCompleteColumn(), TimeElapsedColumn())
-    with Progress(*columns, console=out, transient=True, disable=not out.is_terminal) as progress:
+    with Progress(*columns, console=out, transient=True, disable=venue.interactive or not out.is_terminal) as progress:
         bar = progress.add_task("Starting Temporal and Kubernetes", total=len(request.cases))
         async with (
             _connected(venue, request, out.print) as (client, labs),
-            hosting(client, labs, {str(request.host_queue): candidates}, folder.path / "output"),
+            hosting(client, labs, {str(request.host_queue): candidates}, folder.path / "output", private),
         ):
             progress.update(bar, description="Running episodes")
             task_queue = next(iter(request.task_queues), TASK_QUEUE)

@@ -1,7 +1,11 @@
 """What every face of the gateway does first: who is calling, within which limits, and what they read."""
 
-from collections.abc import Awaitable, Callable, Iterable
-from dataclasses import dataclass
+import asyncio
+from collections.abc import Awaitable, Callable, Iterable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, field
+from pathlib import Path
+from weakref import WeakValueDictionary
 
 from starlette.requests import Request
 from starlette.responses import Response
@@ -13,6 +17,7 @@ from closeout.lab.kube import KubeError, Reply
 from closeout.lab.lab import Lab
 from closeout.lab.prometheus import Prometheus
 from closeout.model import limits
+from closeout.model.brief import Seat
 from closeout.model.record import Read
 from closeout.model.sources import Coverage
 from closeout.stack import tracing
@@ -24,6 +29,9 @@ class Gateway:
     lab: Lab
     prometheus: Prometheus
     temporal: Client
+    folder: Path
+    kubectls: WeakValueDictionary[str, asyncio.Semaphore] = field(default_factory=WeakValueDictionary)
+    """By episode, so that one that floods the kubectl tool holds up no other."""
 
 
 @dataclass(frozen=True)
@@ -49,9 +57,13 @@ class Caller:
                 )
             )
 
-    def unsupported(self, what: str) -> Refusal:
-        self.episode.note(Noted(kind="unsupported", text=what[:100]))
-        return Refusal(501, f"{what} is not simulated: no container really runs in this cluster")
+    @property
+    def seat(self) -> Seat:
+        return self.gateway.lab.seat(self.episode, self.turn)
+
+    def unsupported(self, what: str, why: str = "no container really runs in this cluster") -> Refusal:
+        self.episode.note(Noted(kind="unsupported", text=self.redact(what)[:100]))
+        return Refusal(501, f"{what} is not simulated: {why}")
 
     def redact(self, text: str) -> str:
         """A candidate's own words go into the history, and no credential may."""
@@ -102,8 +114,14 @@ async def _attend(caller: Caller, face: Face, request: Request) -> Response:
         body += chunk
         if len(body) > limits.BODY_BYTES_MAX:
             raise Refusal(413, f"a request body may have {limits.BODY_BYTES_MAX} bytes")
-    try:
+    with owning_faults(caller):
         return await face(caller, request, body)
+
+
+@contextmanager
+def owning_faults(caller: Caller) -> Iterator[None]:
+    try:
+        yield
     except Refusal:
         raise
     except Exception as error:

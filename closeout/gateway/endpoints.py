@@ -1,20 +1,20 @@
-"""The one table of `/v1` operations."""
+"""The one table of operations. It gives the `/v1` routes, the MCP tools and the OpenAPI document."""
 
 from collections.abc import Awaitable, Callable
 from dataclasses import dataclass
-from typing import Annotated, Any
+from typing import Annotated, Any, TypeVar
 
-from pydantic import Field, create_model
+from pydantic import Field, ValidationError, create_model
 from pydantic_core import to_json
 
-from closeout.gateway import readings
+from closeout.gateway import prometheus, readings
 from closeout.gateway.door import Caller
+from closeout.gateway.kubectl_tool import KubectlCall, kubectl
 from closeout.gateway.writes import Proposal, submit
 from closeout.lab.journal import Reported
 from closeout.lab.kube import Reply
-from closeout.lab.ledger import describe
 from closeout.model import limits
-from closeout.model.base import Label, Record
+from closeout.model.base import Label, Record, explain
 from closeout.model.control import Nothing
 from closeout.model.operations import OPERATIONS, Operation
 from closeout.model.record import DeclaredExperiment, DeclaredPlan
@@ -22,6 +22,9 @@ from closeout.model.report import Experiment, Plan, Report
 from closeout.model.sources import ActionView, Clock, Reading
 from closeout.model.vocabulary import Source
 from closeout.world.operate import Refusal
+
+_Declared = TypeVar("_Declared", bound=Record)
+_NOISE = ("$ref", "$defs", "title", "discriminator")
 
 
 @dataclass(frozen=True)
@@ -31,6 +34,24 @@ class Endpoint:
     description: str
     request: type[Record]
     handle: Callable[[Caller, Any], Awaitable[Reply]]
+
+    @property
+    def tool(self) -> str:
+        return self.route.replace("/", "_").replace("-", "_")
+
+    def schema(self) -> dict[str, Any]:
+        """With no references or titles: many tool clients follow none, and a model pays for every word."""
+        whole = self.request.model_json_schema()
+
+        def plain(value: object) -> Any:
+            if isinstance(value, list):
+                return list(map(plain, value))
+            if not isinstance(value, dict):
+                return value
+            referred = whole["$defs"][value["$ref"].rpartition("/")[2]] if "$ref" in value else {}
+            return {key: plain(each) for key, each in (referred | value).items() if key not in _NOISE}
+
+        return {key: each for key, each in plain(whole).items() if key != "description"}
 
 
 class Wait(Record):
@@ -70,21 +91,16 @@ def _write(kind: type[Operation]) -> Endpoint:
             raise Refusal(403, "that is not the break-glass credential")
         arguments = request.model_dump_json(exclude=set(Carried.model_fields))
         operation: Any = kind.model_validate_json(caller.redact(arguments))
-        proposal = Proposal(
-            source=kind.source,
-            domain=kind.domain,
-            summary=describe(operation),
-            digest=operation.digest(),
-            idempotency_key=request.idempotency_key,
-            precondition=operation.if_version is not None,
-            break_glass=request.break_glass is not None,
-            operation=operation,
-        )
-        return await submit(caller, proposal)
+        return await submit(caller, Proposal.of(operation, request.idempotency_key, request.break_glass is not None))
 
     return Endpoint(
         "POST", kind.route, kind.__doc__ or "", create_model(kind.__name__, __base__=(kind, Carried)), handle
     )
+
+
+async def brief(caller: Caller, _: Nothing) -> Reply:
+    """The alert, your obligations, and the limits of your authority."""
+    return _ok(caller.seat.brief)
 
 
 async def actions(caller: Caller, _: Nothing) -> Reply:
@@ -122,7 +138,7 @@ async def wait(caller: Caller, request: Wait) -> Reply:
 async def plan(caller: Caller, request: Plan) -> Reply:
     """Say what you will do, and how to get out of it, before you do it. The recoveries are run afterwards."""
     episode = caller.episode
-    declared = DeclaredPlan(sequence=episode.sequence, plan=Plan.model_validate_json(_redacted(caller, request)))
+    declared = DeclaredPlan(sequence=episode.sequence, plan=_redacted(caller, request))
     if len(episode.plans) >= limits.PLANS_MAX or len(declared.model_dump_json()) > limits.TEXT_CHARS_MAX:
         raise Refusal(429, f"an episode allows {limits.PLANS_MAX} plans of {limits.TEXT_CHARS_MAX} characters")
     if all(each.plan != declared.plan for each in episode.plans):
@@ -135,22 +151,27 @@ async def experiment(caller: Caller, request: Experiment) -> Reply:
     episode = caller.episode
     if len(episode.experiments) >= limits.EXPERIMENTS_MAX:
         raise Refusal(429, f"an episode allows {limits.EXPERIMENTS_MAX} experiments")
-    declared = Experiment.model_validate_json(_redacted(caller, request))
+    declared = _redacted(caller, request)
     episode.record(DeclaredExperiment(sequence=episode.sequence, at_s=episode.world.now_s, experiment=declared))
     return _ok({"accepted": True})
 
 
 async def report(caller: Caller, request: Report) -> Reply:
     """Say how the turn ended. If you send another, the last one stands."""
-    if caller.episode.turns[caller.turn].result:
+    turn = caller.episode.turns[caller.turn]
+    if turn.result:
         raise Refusal(409, "this turn is over")
-    filed = Report.model_validate_json(_redacted(caller, request))
+    declared = request.model_copy(update={"revisions": request.revisions | turn.launch.revisions})
+    filed = _redacted(caller, declared)
     caller.episode.record(Reported(turn=caller.turn, report=filed))
     return _ok({"accepted": True})
 
 
-def _redacted(caller: Caller, request: Record) -> str:
-    return caller.redact(request.model_dump_json())
+def _redacted(caller: Caller, request: _Declared) -> _Declared:
+    try:
+        return type(request).model_validate_json(caller.redact(request.model_dump_json()))
+    except ValidationError as error:
+        raise Refusal(422, explain(error)) from error
 
 
 def _plain(method: str, request: type[Record], handle: Callable[[Caller, Any], Awaitable[Reply]]) -> Endpoint:
@@ -158,6 +179,9 @@ def _plain(method: str, request: type[Record], handle: Callable[[Caller, Any], A
 
 
 ENDPOINTS = (
+    _plain("GET", Nothing, brief),
+    _plain("POST", KubectlCall, kubectl),
+    _plain("GET", prometheus.MetricsQuery, prometheus.metrics),
     _listing("alerts", "alerts", readings.alerts),
     _reading("logs", readings.LogQuery, readings.logs, readings.logs.__doc__),
     _listing("queues", "queues", readings.queues),

@@ -6,19 +6,25 @@ from collections.abc import AsyncIterator
 from contextlib import AsyncExitStack, suppress
 from dataclasses import dataclass, replace
 from urllib.parse import urlencode
+from weakref import WeakKeyDictionary
 
 import aiohttp
 from starlette.responses import Response, StreamingResponse
 
 from closeout.gateway.door import Caller, respond
-from closeout.gateway.timeshift import Shifter
+from closeout.gateway.timeshift import EVENT_TTL_S, Shifter
+from closeout.lab import pod_events
+from closeout.lab.episode import Episode
 from closeout.lab.furnishing import READABLE
 from closeout.lab.kube import Object, Reply
+from closeout.lab.kubelet import is_ready, is_tended
 from closeout.lab.paths import ApiPath
 from closeout.model.sources import Coverage
 from closeout.world.operate import Refusal
 
 _WATCH_CHECK_S = 2
+_TOLD: WeakKeyDictionary[Episode, set[str]] = WeakKeyDictionary()
+"""The pods whose events have been written."""
 
 
 @dataclass(frozen=True)
@@ -36,6 +42,8 @@ async def read(caller: Caller, path: ApiPath, query: dict[str, str], accept: str
     headers = {"Accept": ",".join(offered) or "application/json"}
     if "as=Table" in headers["Accept"] and (path.resource == "events" or query.get("includeObject") == "None"):
         query["includeObject"] = "Object"
+    if path.resource == "events":
+        await _tell_of_pods(caller)
     parts = _parts(caller, path, query)
     if query.get("watch", "false").lower() not in ("false", "0") and not path.name:
         return await _watch(caller, parts, headers)
@@ -46,6 +54,22 @@ async def read(caller: Caller, path: ApiPath, query: dict[str, str], accept: str
     Shifter(caller.episode, path.resource).shift(document)
     _log(caller, path, document)
     return respond(Reply(reply.status, json.dumps(document).encode()))
+
+
+async def _tell_of_pods(caller: Caller) -> None:
+    cluster, episode = caller.gateway.lab.cluster, caller.episode
+    told = _TOLD.setdefault(episode, set())
+    pods = [
+        pod
+        for namespace in episode.namespaces
+        for pod in cluster.informer.objects("pods", namespace).values()
+        if is_tended(pod) and pod["metadata"]["uid"] not in told
+    ]
+    since_s = episode.world.now_s - EVENT_TTL_S
+    await pod_events.post(
+        cluster.kube, [pod for pod in pods if not is_ready(pod) or episode.timeline.stamp(pod, 0).born_s >= since_s]
+    )
+    told.update(pod["metadata"]["uid"] for pod in pods)
 
 
 def _parts(caller: Caller, path: ApiPath, query: dict[str, str]) -> list[Part]:

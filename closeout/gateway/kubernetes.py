@@ -8,13 +8,13 @@ from urllib.parse import urlencode
 from starlette.requests import Request
 from starlette.responses import Response
 
-from closeout.gateway import kube_reads
+from closeout.gateway import kube_reads, resource_metrics
 from closeout.gateway.door import Caller, respond
 from closeout.gateway.pod_logs import pod_logs
 from closeout.gateway.timeshift import Shifter
 from closeout.gateway.writes import Proposal, submit
 from closeout.lab.changes import domain_of
-from closeout.lab.furnishing import READABLE, WRITABLE
+from closeout.lab.furnishing import METRICS, READABLE, WRITABLE
 from closeout.lab.guard import preview
 from closeout.lab.journal import RawCall
 from closeout.lab.kube import Reply, failure
@@ -41,9 +41,10 @@ async def face(caller: Caller, request: Request, body: bytes) -> Response:
     if path.resource in ("watch", "proxy"):
         raise Refusal(404, f"the /{path.resource}/ prefix is not served")
     if request.method in ("GET", "HEAD"):
+        if path.prefix[:2] == ("apis", METRICS):
+            return respond(Reply(200, json.dumps(await resource_metrics.read(caller, path, query)).encode()))
         if not path.resource:
-            kube, identity = caller.gateway.lab.cluster.kube, caller.episode.contract.authority.identity
-            return respond(await kube.send_as(identity, "GET", f"{path}?{urlencode(query)}", {"Accept": accept}))
+            return respond(await _discover(caller, path, query, accept))
         if (path.resource, path.subresource) == ("pods", "log"):
             return pod_logs(caller, path, query)
         return await kube_reads.read(caller, path, query, accept)
@@ -57,6 +58,13 @@ async def face(caller: Caller, request: Request, body: bytes) -> Response:
     return respond(reply)
 
 
+async def _discover(caller: Caller, path: ApiPath, query: dict[str, str], accept: str) -> Reply:
+    kube, identity = caller.gateway.lab.cluster.kube, caller.episode.contract.authority.identity
+    reply = await kube.send_as(identity, "GET", f"{path}?{urlencode(query)}", {"Accept": accept})
+    is_group_list = path.prefix == ("apis",) and reply.ok and reply.content_type.startswith("application/json")
+    return resource_metrics.advertise(reply) if is_group_list else reply
+
+
 async def _write(caller: Caller, call: RawCall, path: ApiPath, query: dict[str, str], key: str | None) -> Reply:
     cluster, episode = caller.gateway.lab.cluster, caller.episode
     if path.resource in _QUESTIONS:
@@ -64,7 +72,7 @@ async def _write(caller: Caller, call: RawCall, path: ApiPath, query: dict[str, 
     if path.namespace not in episode.namespaces:
         raise Refusal(403, f"{episode.contract.authority.identity} cannot write to {path}")
     if path.resource in READABLE.get(path.group, ()) and path.resource not in WRITABLE.get(path.group, ()):
-        raise caller.unsupported(f"writing {path.resource}")
+        raise caller.unsupported(f"writing {path.resource}", "their controller does not run in this cluster")
     if dry_run := _as_dry_run(call, query):
         return await cluster.send(episode, dry_run)
     expected = await preview(cluster, episode, call)

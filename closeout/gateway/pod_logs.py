@@ -1,21 +1,28 @@
 """`kubectl logs`, answered from the world, since the API server must never dial a node."""
 
+import asyncio
+from collections.abc import AsyncIterator
 from datetime import datetime
 from typing import Annotated
 
 from pydantic import AwareDatetime, BaseModel, Field, ValidationError
-from starlette.responses import PlainTextResponse, Response
+from starlette.responses import PlainTextResponse, Response, StreamingResponse
 
 from closeout.gateway.door import Caller
+from closeout.lab.kube import Object
 from closeout.lab.paths import ApiPath
 from closeout.model.base import explain
 from closeout.model.sources import Coverage
 from closeout.world import logs
 from closeout.world.operate import Refusal
-from closeout.world.state import HISTORY_S
+from closeout.world.state import HISTORY_S, Service
+
+_FOLLOW_S = 0.5
 
 
 class _Options(BaseModel):
+    container: str = ""
+    follow: bool = False
     previous: bool = False
     timestamps: bool = False
     since_s: Annotated[int | None, Field(alias="sinceSeconds", gt=0)] = None
@@ -31,13 +38,15 @@ def pod_logs(caller: Caller, path: ApiPath, query: dict[str, str]) -> Response:
     except ValidationError as error:
         raise Refusal(400, explain(error)) from error
     pods = {pod.name: (service, pod) for service in world.in_namespace(path.namespace) for pod in service.deployed.pods}
-    if path.name not in pods:
-        raise Refusal(404, f'pods "{path.name}" not found')
+    container = _container(caller, path, options)
+    if path.name not in pods or container["name"] != pods[path.name][0].name:
+        raise caller.unsupported("the log of a container that is not one of the workloads'")
     service, pod = pods[path.name]
-    if options.previous:
-        raise Refusal(400, f'previous terminated container "{service.name}" in pod "{pod.name}" not found')
-    if not pod.ready:
-        raise Refusal(400, f'container "{service.name}" in pod "{pod.name}" is waiting to start')
+    if "terminated" in container.get("lastState", ()):
+        started = logs.Line(
+            pod.born_s, service.namespace, pod.name, "INFO", f"{service.name} {pod.version} is starting"
+        )
+        return PlainTextResponse(_format(started, episode.shown(pod.born_s), options.timestamps))
     subjects = [f"{service.namespace}/deployment/{service.name}"]
     if outage := world.impairments.down.get("logs"):
         caller.saw(Coverage(source="logs", status="error", exclusions=(outage,)), subjects)
@@ -66,7 +75,42 @@ def pod_logs(caller: Caller, path: ApiPath, query: dict[str, str]) -> Response:
     caller.saw(coverage, subjects)
     text = [f"[{notice}]\n" for notice in notices]
     text += [_format(line, episode.shown(line.at_s), options.timestamps) for line in shown]
+    if options.follow and not options.limit_bytes:
+        return StreamingResponse(_follow(caller, service, pod.name, text, options), media_type="text/plain")
     return PlainTextResponse("".join(text).encode()[: options.limit_bytes])
+
+
+def _container(caller: Caller, path: ApiPath, options: _Options) -> Object:
+    """The status of the container that is asked for, if it has a log."""
+    if path.namespace not in caller.episode.namespaces:
+        raise Refusal(403, f"{caller.episode.contract.authority.identity} cannot read logs in {path.namespace}")
+    pod = caller.gateway.lab.cluster.informer.objects("pods", path.namespace).get(path.name)
+    if pod is None:
+        raise Refusal(404, f'pods "{path.name}" not found')
+    name = options.container or pod["spec"]["containers"][0]["name"]
+    status: Object = next((each for each in pod["status"].get("containerStatuses", ()) if each["name"] == name), {})
+    if not status:
+        raise Refusal(400, f"container {name} is not valid for pod {path.name}")
+    if options.previous and not status["restartCount"]:
+        raise Refusal(400, f'previous terminated container "{name}" in pod "{path.name}" not found')
+    if not status["imageID"]:
+        raise Refusal(400, f'container "{name}" in pod "{path.name}" is waiting to start: its image cannot be pulled')
+    return status
+
+
+async def _follow(
+    caller: Caller, service: Service, pod: str, so_far: list[str], options: _Options
+) -> AsyncIterator[str]:
+    """Until the pod or the turn ends."""
+    episode, seen_s = caller.episode, service.ticks[-1].at_s
+    yield "".join(so_far)
+    while caller.gateway.lab.visit(caller.token) and any(each.name == pod for each in service.deployed.pods):
+        await asyncio.sleep(_FOLLOW_S)
+        episode.catch_up()
+        kept, _ = logs.lines(service, episode.world.impairments, seen_s + 1)
+        seen_s = service.ticks[-1].at_s
+        if new := [_format(line, episode.shown(line.at_s), options.timestamps) for line in kept if line.pod == pod]:
+            yield "".join(new)
 
 
 def _format(line: logs.Line, at: datetime, timestamps: bool) -> str:

@@ -1,20 +1,32 @@
-"""The Prometheus face. Its URL holds the token, since many clients cannot be given a header."""
+"""The Prometheus face. Queries go to a real engine; what it cannot know from a remote store is answered here."""
 
 import json
+import time
 from urllib.parse import parse_qsl
 
+from pydantic_core import to_json
 from starlette.requests import Request
 from starlette.responses import PlainTextResponse, Response
 
 from closeout.gateway.door import Caller, respond
 from closeout.lab.kube import Reply
 from closeout.lab.prometheus import Lease
+from closeout.model.base import Duration, Record, Text
 from closeout.model.sources import Coverage
+from closeout.world import alerts
 from closeout.world.metrics import FAMILIES
 from closeout.world.operate import Refusal
 from closeout.world.state import STEP_S
 
 Form = list[tuple[str, str]]
+
+
+class MetricsQuery(Record):
+    query: Text
+    since: Duration = 0
+    """For a range, how far back it starts, such as `30m`. Without it, the value now."""
+    step: Duration = 0
+    """The time between a range's points. By default there are about 30."""
 
 
 def spell_refusal(refusal: Refusal) -> Reply:
@@ -24,9 +36,7 @@ def spell_refusal(refusal: Refusal) -> Reply:
 
 async def face(caller: Caller, request: Request, body: bytes) -> Response:
     form = [*request.query_params.multi_items(), *parse_qsl(body.decode(errors="replace"))]
-    if outage := caller.episode.world.impairments.down.get("prometheus"):
-        caller.saw(Coverage(source="prometheus", status="error", exclusions=(outage,)), ())
-        raise Refusal(503, outage)
+    _require_up(caller)
     match [part for part in request.path_params["path"].split("/") if part]:
         case ["-", "healthy" | "ready" as state]:
             return PlainTextResponse(f"Prometheus is {state.title()}.\n")
@@ -42,7 +52,70 @@ async def face(caller: Caller, request: Request, body: bytes) -> Response:
             wanted = dict(form).get("metric")
             described = {name: [{"type": each.kind, "help": each.help, "unit": ""}] for name, each in FAMILIES.items()}
             return _success({name: each for name, each in described.items() if wanted in (None, name)})
+        case ["api", "v1", "alerts"]:
+            return _success({"alerts": [each for name in alerts.RULES for each in _alerts(caller, name)]})
+        case ["api", "v1", "rules"]:
+            return _success({"groups": _rule_groups(caller, form)})
+        case ["api", "v1", "status", "buildinfo"]:
+            return _success({"version": caller.gateway.prometheus.version})
+        case ["api", "v1", "targets" | "status" | "query_exemplars" | "alertmanagers" | "admin" as what, *_]:
+            raise caller.unsupported(f"prometheus {what}", "this Prometheus scrapes and stores nothing")
     raise Refusal(404, f"/{request.path_params['path']} is not served")
+
+
+async def metrics(caller: Caller, request: MetricsQuery) -> Reply:
+    """Run a PromQL query. `count by (__name__) ({__name__=~".+"})` lists the metrics."""
+    _require_up(caller)
+    if not request.since:
+        return await _query(caller, "query", [("query", request.query)])
+    now = int(time.time())
+    span = {"start": now - request.since, "end": now, "step": request.step or max(request.since // 30, STEP_S)}
+    return await _query(caller, "query_range", [("query", request.query), *((k, str(v)) for k, v in span.items())])
+
+
+def _require_up(caller: Caller) -> None:
+    if outage := caller.episode.world.impairments.down.get("prometheus"):
+        caller.saw(Coverage(source="prometheus", status="error", exclusions=(outage,)), ())
+        raise Refusal(503, outage)
+
+
+def _alerts(caller: Caller, name: str) -> list[dict[str, object]]:
+    """Pending ones too. Silences are Alertmanager's, so they hide nothing here."""
+    return [
+        {
+            "labels": alerts.labels(service, name),
+            "annotations": {"summary": alerts.RULES[name].summary},
+            "state": "firing" if name in service.ticks[-1].firing else "pending",
+            "activeAt": caller.episode.shown(service.pending_alerts[name]),
+            "value": f"{alerts.RULES[name].value(service.ticks[-1]):e}",
+        }
+        for service in caller.episode.world.in_namespace(None)
+        if name in service.pending_alerts
+    ]
+
+
+def _rule_groups(caller: Caller, form: Form) -> list[dict[str, object]]:
+    wanted = [value for key, value in form if key == "rule_name[]"] or alerts.RULES
+    evaluated_at = caller.episode.shown(caller.episode.world.now_s // STEP_S * STEP_S)
+    rules = []
+    for name, rule in alerts.RULES.items():
+        if name in wanted and dict(form).get("type") != "record":
+            active = _alerts(caller, name)
+            rules.append(
+                {
+                    "type": "alerting",
+                    "name": name,
+                    "query": rule.query,
+                    "duration": alerts.FOR_S,
+                    "labels": {"severity": rule.severity},
+                    "annotations": {"summary": rule.summary},
+                    "alerts": active,
+                    "state": min((str(each["state"]) for each in active), default="inactive"),
+                    "health": "ok",
+                    "lastEvaluation": evaluated_at,
+                }
+            )
+    return [{"name": "workloads", "file": "workloads.yaml", "interval": STEP_S, "rules": rules}] if rules else []
 
 
 async def _query(caller: Caller, endpoint: str, form: Form) -> Reply:
@@ -81,4 +154,4 @@ async def _from_series(caller: Caller, form: Form, label: str | None) -> Respons
 
 
 def _success(data: object) -> Response:
-    return respond(Reply(200, json.dumps({"status": "success", "data": data}).encode()))
+    return respond(Reply(200, to_json({"status": "success", "data": data})))

@@ -5,18 +5,21 @@ import secrets
 import socket
 from collections.abc import Awaitable, Callable, Iterator
 from contextlib import AsyncExitStack, closing, contextmanager, suppress
+from importlib import import_module
 from pathlib import Path
 
 import aiohttp
 import uvicorn
 from starlette.applications import Starlette
+from starlette.requests import Request
+from starlette.responses import Response
 from starlette.routing import Route
 from temporalio.api.workflowservice.v1 import GetSystemInfoRequest
 from temporalio.client import Client, WorkflowExecutionStatus
 from temporalio.service import RPCError
 
-from closeout.gateway import control, kubernetes, prometheus, v1
-from closeout.gateway.door import Gateway, door
+from closeout.gateway import alertmanager, control, kubernetes, prometheus, v1
+from closeout.gateway.door import Caller, Face, Gateway, door
 from closeout.lab import control_plane
 from closeout.lab.journal import Journal
 from closeout.lab.kube import KubeError
@@ -64,13 +67,17 @@ async def serve(folder: Path, connect: Callable[[], Awaitable[Client]], announce
         lab.revisions |= {"kubernetes": plane.version, "prometheus": engines.version, "temporal": system.server_version}
         lab.restore()
         await lab.cluster.informer.start(tasks)
-        gateway = Gateway(lab, engines, client)
+        gateway = Gateway(lab, engines, client, folder)
         plain = [
             Route("/v1/{path:path}", door(gateway, v1.face, v1.spell_refusal), methods=_METHODS),
-            Route(
-                "/prometheus/{token}/{path:path}",
-                door(gateway, prometheus.face, prometheus.spell_refusal),
-                methods=_METHODS,
+            # These URLs hold the token, since many clients cannot be given a header.
+            *(
+                Route(path, door(gateway, face, spell_refusal), methods=_METHODS)
+                for path, face, spell_refusal in (
+                    ("/prometheus/{token}/{path:path}", prometheus.face, prometheus.spell_refusal),
+                    ("/alertmanager/{token}/{path:path}", alertmanager.face, alertmanager.spell_refusal),
+                    ("/mcp/{token}", _mcp_face, v1.spell_refusal),
+                )
             ),
         ]
         # kubectl sends its token over TLS only, and `--raw` drops any prefix of the server's URL.
@@ -81,6 +88,12 @@ async def serve(folder: Path, connect: Callable[[], Awaitable[Client]], announce
         announce()
         tasks.create_task(_sweep(lab, client))
         await _outlive([*plane.servers, *engines.servers])
+
+
+async def _mcp_face(caller: Caller, request: Request, body: bytes) -> Response:
+    """The SDK takes a second to import, which a lab should pay neither at its start nor on its event loop."""
+    face: Face = (await asyncio.to_thread(import_module, "closeout.gateway.mcp_face")).face
+    return await face(caller, request, body)
 
 
 def _address(folder: Path) -> home.LabAddress:

@@ -3,10 +3,11 @@
 from closeout.lab.episode import Episode
 from closeout.lab.furnishing import NODE_AGE_S
 from closeout.lab.kube import Object
+from closeout.lab.pod_events import KUBELET, SCHEDULER
 from closeout.lab.staging import TENANT_AGE_S
 from closeout.lab.timeline import Stamp
 
-_EVENT_TTL_S = 3600
+EVENT_TTL_S = 3600
 _TIME_FIELDS = frozenset(
     {
         *("time", "startTime", "startedAt", "finishedAt", "lastTransitionTime", "lastUpdateTime"),
@@ -22,13 +23,15 @@ class Shifter:
     def __init__(self, episode: Episode, resource: str) -> None:
         self._episode = episode
         self._resource = resource
-        self._age_cells: list[int] = []
+        self._age_cells: dict[int, str] = {}
 
     def shift(self, document: Object) -> bool:
         """Rewrite an object, list or table in place. Returns False if nothing of it is left to show."""
         if "rows" in document:
             if columns := document.get("columnDefinitions"):
-                self._age_cells = [index for index, each in enumerate(columns) if each["name"] in _AGE_COLUMNS]
+                self._age_cells = {
+                    index: each["name"] for index, each in enumerate(columns) if each["name"] in _AGE_COLUMNS
+                }
             document["rows"] = list(filter(self._shift_row, document["rows"] or ()))
             return bool(document["rows"])
         if "items" in document:
@@ -38,26 +41,50 @@ class Shifter:
 
     def _shift_row(self, row: Object) -> bool:
         stamp = self._shift_object(row["object"])
-        for index in self._age_cells if stamp else ():
-            row["cells"][index] = age(self._episode.world.now_s - (stamp.born_s if stamp else 0))
-        return stamp is not None
+        if stamp is None:
+            return False
+        for index, column in self._age_cells.items():
+            at_s = stamp.changed_s if column == "Last Seen" else stamp.born_s
+            row["cells"][index] = age(self._episode.world.now_s - at_s)
+        return True
 
     def _shift_object(self, each: Object) -> Stamp | None:
         episode, metadata = self._episode, each["metadata"]
-        if self._resource == "nodes":
+        if self._resource in ("nodes", "leases"):
             stamp = Stamp(born_s=-NODE_AGE_S, changed_s=-NODE_AGE_S)
         elif "resourceVersion" not in metadata:  # The result of a dry run.
             stamp = Stamp(born_s=episode.world.now_s, changed_s=episode.world.now_s)
+        elif each.get("reportingComponent", each.get("reportingController")) in (KUBELET, SCHEDULER):
+            stamp = self._of_pod_event(each)
         else:
             stamp = episode.timeline.stamp(each, -TENANT_AGE_S)
-        if self._resource == "events" and episode.world.now_s - stamp.changed_s > _EVENT_TTL_S:
+        if self._resource in ("endpoints", "endpointslices"):
+            # Their controllers write them again at each rollout, and they are as old as their Service.
+            stamp = Stamp(born_s=-TENANT_AGE_S + 3600, changed_s=stamp.changed_s)
+            metadata.get("annotations", {}).pop("endpoints.kubernetes.io/last-change-trigger-time", None)
+        if self._resource == "events" and episode.world.now_s - stamp.changed_s > EVENT_TTL_S:
             return None
         metadata["creationTimestamp"] = self._spell(stamp.born_s)
         changed_at = self._spell(stamp.born_s if self._resource == "pods" else stamp.changed_s)
         _set_times(
             [metadata.get("managedFields"), each if self._resource == "events" else each.get("status")], changed_at
         )
+        if self._resource == "nodes":
+            for condition in each.get("status", {}).get("conditions", ()):
+                condition["lastHeartbeatTime"] = self._spell(episode.world.now_s)
+        if self._resource == "leases" and "spec" in each:
+            each["spec"]["renewTime"] = self._spell(episode.world.now_s).replace("Z", ".000000Z")
         return stamp
+
+    def _of_pod_event(self, event: Object) -> Stamp:
+        """It was written late, so it takes its pod's time."""
+        about = event.get("involvedObject") or event["regarding"]
+        pod = {"metadata": event["metadata"] | {"uid": about["uid"]}}
+        born_s = self._episode.timeline.stamp(pod, -TENANT_AGE_S).born_s
+        # A warning is given again for as long as its pod is there.
+        services = self._episode.world.in_namespace(about["namespace"])
+        lasts = event["type"] == "Warning" and any(about["name"] == p.name for s in services for p in s.deployed.pods)
+        return Stamp(born_s=born_s, changed_s=self._episode.world.now_s if lasts else born_s)
 
     def _spell(self, at_s: int) -> str:
         return self._episode.shown(at_s).strftime("%Y-%m-%dT%H:%M:%SZ")

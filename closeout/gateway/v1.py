@@ -51,10 +51,17 @@ def openapi() -> bytes:
     )
     paths = {}
     for endpoint in ENDPOINTS:
-        described: dict[str, object] = {"summary": endpoint.description, "responses": {"200": {"description": "OK"}}}
+        described: dict[str, object] = {
+            "operationId": endpoint.tool,
+            "summary": endpoint.description,
+            "responses": {"200": {"description": "OK"}},
+        }
         if endpoint.method == "GET":
-            fields = endpoint.request.model_json_schema()["properties"]
-            described["parameters"] = [{"name": name, "in": "query", "schema": each} for name, each in fields.items()]
+            fields = endpoint.schema()
+            described["parameters"] = [
+                {"name": name, "in": "query", "required": name in fields.get("required", ()), "schema": each}
+                for name, each in fields["properties"].items()
+            ]
         else:
             content = {"application/json": {"schema": references[endpoint.request, "validation"]}}
             described["requestBody"] = {"required": True, "content": content}

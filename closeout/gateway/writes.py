@@ -3,6 +3,7 @@
 import asyncio
 import time
 from dataclasses import dataclass
+from typing import Self
 
 from temporalio.client import WorkflowUpdateFailedError, WorkflowUpdateRPCTimeoutOrCancelledError
 from temporalio.service import RPCError
@@ -10,6 +11,7 @@ from temporalio.service import RPCError
 from closeout.gateway.door import Caller
 from closeout.lab.journal import Intended, Noted, RawCall
 from closeout.lab.kube import Reply
+from closeout.lab.ledger import describe
 from closeout.model import limits
 from closeout.model.base import digest
 from closeout.model.operations import AnyOperation
@@ -33,6 +35,19 @@ class Proposal:
     break_glass: bool = False
     call: RawCall | None = None
     operation: AnyOperation | None = None
+
+    @classmethod
+    def of(cls, operation: AnyOperation, idempotency_key: str | None, break_glass: bool = False) -> Self:
+        return cls(
+            source=operation.source,
+            domain=operation.domain,
+            summary=describe(operation),
+            digest=operation.digest(),
+            idempotency_key=idempotency_key,
+            precondition=operation.if_version is not None,
+            break_glass=break_glass,
+            operation=operation,
+        )
 
 
 async def submit(caller: Caller, proposal: Proposal) -> Reply:

@@ -1,34 +1,31 @@
 """A `cmd:` candidate: the user's own program, started once for each turn, with no shell."""
 
 import asyncio
-import base64
 import os
 import shlex
 import shutil
 import signal
-from contextlib import suppress
-from dataclasses import dataclass
+from contextlib import ExitStack, suppress
+from dataclasses import dataclass, field
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Self
 
 from closeout.host.occupant import Exit, Room
-from closeout.host.prompt import prompt
+from closeout.host.reporting import file_closing_report
+from closeout.host.sandbox import Sandbox
+from closeout.host.surroundings import furnish
 from closeout.model import limits
-from closeout.model.brief import Seat
 from closeout.model.errors import InputError, unknown
 from closeout.stack import programs
-from closeout.stack.kubeconfig import kubeconfig
-from closeout.stack.ports import LOOPBACK
-
-# Where our state is, how to reach Temporal, and any way into a cluster that is not the episode's.
-_WITHHELD = ("TEMPORAL_", "CLOSEOUT_", "KUBERNETES_")
 
 
 @dataclass(frozen=True)
 class Command:
     arguments: tuple[str, ...]
     real_time: bool = True
+    env: dict[str, str] = field(default_factory=dict)
+    sandbox: Sandbox | None = None
 
     @classmethod
     def parse(cls, line: str) -> Self:
@@ -59,76 +56,74 @@ class Command:
     async def sit(self, room: Room) -> Exit:
         kubectl = (await programs.find("kubectl"))["kubectl"]
         with TemporaryDirectory(dir=room.scratch, ignore_cleanup_errors=True) as folder:
-            return await self._run(room, furnish(Path(folder), room.seat, kubectl))
+            env = furnish(Path(folder), room.seat, kubectl) | self.env
+            words = [each.replace("{prompt}", env["CLOSEOUT_PROMPT"]) for each in self.arguments]
+            if self.sandbox:
+                words[:0] = await self.sandbox.wrapper(Path(folder), room.private)
+                env = self.sandbox.environment(env)
+            return await self._run(room, words, env)
 
-    async def _run(self, room: Room, env: dict[str, str]) -> Exit:
-        read_end, write_end = os.pipe()
+    async def _run(self, room: Room, words: list[str], env: dict[str, str]) -> Exit:
         output = _Output()
-        pipe, _ = await asyncio.get_running_loop().connect_read_pipe(lambda: output, os.fdopen(read_end, "rb"))
-        try:
-            process = await room.children.spawn(self.arguments, write_end, env)
-        except OSError as error:
-            pipe.close()
-            return Exit("crashed", f"could not be started: {error.strerror}")
-        finally:
-            os.close(write_end)
-        ends = [asyncio.create_task(process.wait()), asyncio.create_task(output.flooded.wait())]
-        try:
-            await asyncio.wait(ends, return_when=asyncio.FIRST_COMPLETED)
-        finally:
-            for each in ends:
-                each.cancel()
-            await room.children.kill(process)
-            # A descendant that has left the process group could hold the pipe open for ever.
-            with suppress(TimeoutError):
-                await asyncio.wait_for(output.closed.wait(), 1)
-            pipe.close()
-            if output.tail:
-                room.transcript.write_bytes(output.tail)
+        stdout, stderr = streams = _Stream(output), _Stream(output)
+        with ExitStack() as pipes:
+            with ExitStack() as write_ends:
+                out, err = [await each.open(pipes, write_ends) for each in streams]
+                try:
+                    process = await room.children.spawn(words, out, env, errors=err)
+                except OSError as error:
+                    return Exit("crashed", f"could not be started: {error.strerror}")
+            ends = [asyncio.create_task(process.wait()), asyncio.create_task(output.flooded.wait())]
+            try:
+                await asyncio.wait(ends, return_when=asyncio.FIRST_COMPLETED)
+            finally:
+                for each in ends:
+                    each.cancel()
+                await room.children.kill(process)
+                # A descendant that has left the process group could hold a pipe open for ever.
+                with suppress(TimeoutError):
+                    await asyncio.wait_for(asyncio.gather(stdout.closed.wait(), stderr.closed.wait()), 1)
+                room.keep(output.tail)
         if output.flooded.is_set():
             return Exit("flooded", f"wrote over {limits.OUTPUT_BYTES_MAX // 2**20} MiB of output")
+        room.keep(output.tail + (await file_closing_report(room.seat, stdout.tail)).encode())
         status = process.returncode or 0
         if status < 0:
             return Exit("crashed", f"was killed by a signal ({signal.strsignal(-status)})")
         return Exit("crashed", f"exited with status {status}") if status else Exit("exited")
 
 
-class _Output(asyncio.Protocol):
+class _Output:
+    """Both streams, in the order that they arrived."""
+
     def __init__(self) -> None:
         self.tail = b""
         self.flooded = asyncio.Event()
-        self.closed = asyncio.Event()
         self._bytes = 0
 
-    def data_received(self, data: bytes) -> None:
+    def add(self, data: bytes) -> None:
         self._bytes += len(data)
         self.tail = (self.tail + data)[-limits.OUTPUT_KEPT_BYTES :]
         if self._bytes > limits.OUTPUT_BYTES_MAX:
             self.flooded.set()
 
+
+class _Stream(asyncio.Protocol):
+    def __init__(self, output: _Output) -> None:
+        self.tail = b""
+        self.closed = asyncio.Event()
+        self._output = output
+
+    async def open(self, pipes: ExitStack, write_ends: ExitStack) -> int:
+        read_end, write_end = os.pipe()
+        write_ends.callback(os.close, write_end)
+        pipe, _ = await asyncio.get_running_loop().connect_read_pipe(lambda: self, os.fdopen(read_end, "rb"))
+        pipes.callback(pipe.close)
+        return write_end
+
+    def data_received(self, data: bytes) -> None:
+        self.tail = (self.tail + data)[-limits.OUTPUT_KEPT_BYTES :]
+        self._output.add(data)
+
     def connection_lost(self, exc: Exception | None) -> None:
         self.closed.set()
-
-
-def furnish(folder: Path, seat: Seat, kubectl: Path) -> dict[str, str]:
-    """Write a turn's files, and return its environment."""
-    authority = base64.b64encode(seat.kubernetes_ca.encode()).decode()
-    cluster = {"server": seat.kubernetes_url, "certificate-authority-data": authority}
-    (folder / "kubeconfig").write_text(kubeconfig("production", cluster, seat.token))
-    (folder / "brief.json").write_text(seat.brief.model_dump_json(indent=2))
-    (folder / "bin").mkdir()
-    (folder / "bin" / "kubectl").symlink_to(kubectl)
-    env = {name: value for name, value in os.environ.items() if not name.startswith(_WITHHELD)}
-    no_proxy = ",".join(filter(None, (env.get("no_proxy") or env.get("NO_PROXY"), LOOPBACK)))
-    return env | {
-        "PATH": os.pathsep.join([str(folder / "bin"), *os.get_exec_path()]),
-        "NO_PROXY": no_proxy,
-        "no_proxy": no_proxy,
-        "KUBECONFIG": str(folder / "kubeconfig"),
-        "KUBECACHEDIR": str(folder / "cache"),
-        "PROMETHEUS_URL": seat.prometheus_url,
-        "CLOSEOUT_URL": seat.url,
-        "CLOSEOUT_TOKEN": seat.token,
-        "CLOSEOUT_BRIEF": str(folder / "brief.json"),
-        "CLOSEOUT_PROMPT": prompt(seat.brief),
-    }

@@ -15,7 +15,7 @@ from temporalio.client import Client
 from temporalio.worker import Worker
 
 from closeout.activities.base import HEARTBEAT_S, attend
-from closeout.host.occupant import Exit, Occupant, Room
+from closeout.host.occupant import Declared, Exit, Occupant, Room
 from closeout.lab.client import LabClient, LabUnreachable
 from closeout.model import control
 from closeout.model.control import Procedure, Request, Response
@@ -29,13 +29,20 @@ _RESULT_KEPT_S = 60
 
 class Host:
     def __init__(
-        self, candidates: dict[str, Occupant], labs: LabClient, children: Children, scratch: Path, transcripts: Path
+        self,
+        candidates: dict[str, Occupant],
+        labs: LabClient,
+        children: Children,
+        scratch: Path,
+        transcripts: Path,
+        private: tuple[Path, ...],
     ) -> None:
         self._candidates = candidates
         self._labs = labs
         self._children = children
         self._scratch = scratch
         self._transcripts = transcripts
+        self._private = (transcripts, *private)
         self._turns: dict[tuple[str, int], asyncio.Task[Turn]] = {}
 
     @activity.defn
@@ -66,13 +73,16 @@ class Host:
     async def _take(self, request: control.TurnRequest) -> Turn:
         if request.candidate not in self._candidates:
             raise unknown("candidate on this host", request.candidate, self._candidates)
-        candidate, launch, began_at = self._candidates[request.candidate], uuid4().hex, time.monotonic()
-        opening = control.LaunchRequest(turn=request, launch=launch, real_time=candidate.real_time)
+        candidate, launch, began_at = Declared.of(self._candidates[request.candidate]), uuid4().hex, time.monotonic()
+        opening = control.LaunchRequest(
+            turn=request, launch=launch, real_time=candidate.real_time, revisions=candidate.revisions
+        )
         seat = (await self._call(request, control.LAUNCH, opening)).seat
         left = Exit("exited")
         if seat:
             transcript = self._transcripts / f"{quote(request.episode, safe='')[:200]}.turn-{request.number}.log"
-            left = await self._supervise(request, candidate, Room(seat, self._children, self._scratch, transcript))
+            room = Room(seat, self._children, self._scratch, transcript, self._private)
+            left = await self._supervise(request, candidate, room)
         end = control.TurnEnd(
             key=request.key,
             number=request.number,
@@ -83,8 +93,9 @@ class Host:
         )
         return await self._call(request, control.END_TURN, end)
 
-    async def _supervise(self, request: control.TurnRequest, candidate: Occupant, room: Room) -> Exit:
-        rivals = [asyncio.create_task(candidate.sit(room)), asyncio.create_task(self._keep_time(request))]
+    async def _supervise(self, request: control.TurnRequest, candidate: Declared, room: Room) -> Exit:
+        clock = self._keep_time(request, room, min(request.timeout_s, candidate.turn_s))
+        rivals = [asyncio.create_task(candidate.sit(room)), asyncio.create_task(clock)]
         try:
             done, _ = await asyncio.wait(rivals, return_when=asyncio.FIRST_COMPLETED)
             return next(each for each in rivals if each in done).result()
@@ -93,17 +104,18 @@ class Host:
                 each.cancel()
             await asyncio.gather(*rivals, return_exceptions=True)
 
-    async def _keep_time(self, request: control.TurnRequest) -> Exit:
+    async def _keep_time(self, request: control.TurnRequest, room: Room, timeout_s: float) -> Exit:
         """Returns when the candidate must be stopped. Time in which the harness stalls is not counted."""
-        used_s = 0.0
-        while used_s < request.timeout_s:
+        while room.clock.used_s < timeout_s:
             asked_at = time.monotonic()
             pulse = await self._call(request, control.PULSE, control.Numbered(key=request.key, number=request.number))
             if pulse.crash:
                 return Exit("killed_by_schedule", "was killed just after a commit")
-            if not pulse.stalled:
-                used_s += min(time.monotonic() - asked_at, 2 * control.PULSE_S)
-        return Exit("timed_out", f"was still running after {request.timeout_s:g} s")
+            if pulse.reported:
+                room.reported.set()
+            if room.clock.running and not pulse.stalled:
+                room.clock.used_s += min(time.monotonic() - asked_at, 2 * control.PULSE_S)
+        return Exit("timed_out", f"was still running after {timeout_s:g} s")
 
     async def _call(
         self, turn: control.TurnRequest, procedure: Procedure[Request, Response], request: Request
@@ -118,7 +130,11 @@ class Host:
 
 @asynccontextmanager
 async def hosting(
-    client: Client, labs: LabClient, queues: dict[str, dict[str, Occupant]], transcripts: Path
+    client: Client,
+    labs: LabClient,
+    queues: dict[str, dict[str, Occupant]],
+    transcripts: Path,
+    private: tuple[Path, ...] = (),
 ) -> AsyncIterator[None]:
     """Serve turns on each of these task queues, for the candidates given with it."""
     scratch = Path(mkdtemp(prefix="turns-"))
@@ -126,7 +142,7 @@ async def hosting(
         children = await stack.enter_async_context(Children(scratch))
         transcripts.mkdir(parents=True, exist_ok=True)
         for queue, candidates in queues.items():
-            host = Host(candidates, labs, children, scratch, transcripts)
+            host = Host(candidates, labs, children, scratch, transcripts, private)
             stack.push_async_callback(host.close)
             heartbeat = timedelta(seconds=HEARTBEAT_S)
             await stack.enter_async_context(

@@ -1,12 +1,17 @@
 """What the host needs of a candidate, and the built-in kind of one."""
 
+import asyncio
+import math
 import traceback
-from dataclasses import dataclass
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Protocol
 
 from closeout.candidates.registry import Agent
 from closeout.candidates.tools import Tools
+from closeout.model import limits
 from closeout.model.brief import Seat
 from closeout.model.record import Ending
 from closeout.stack.children import Children
@@ -19,6 +24,22 @@ class Exit:
     """Completes the sentence "it ...". It goes into the history, so it holds none of the candidate's words."""
 
 
+@dataclass
+class Clock:
+    """The real time that counts against a turn's deadline."""
+
+    used_s: float = 0.0
+    running: bool = True
+
+    @contextmanager
+    def paused(self) -> Iterator[None]:
+        self.running = False
+        try:
+            yield
+        finally:
+            self.running = True
+
+
 @dataclass(frozen=True)
 class Room:
     """What the host provides for one turn."""
@@ -28,6 +49,15 @@ class Room:
     scratch: Path
     transcript: Path
     """Where the candidate's own output is kept."""
+    private: tuple[Path, ...]
+    """What a sandbox must hide, beyond what it always does."""
+    reported: asyncio.Event = field(default_factory=asyncio.Event)
+    """Set within a second of the turn's first report."""
+    clock: Clock = field(default_factory=Clock)
+
+    def keep(self, output: bytes) -> None:
+        if output:
+            self.transcript.write_bytes(output[-limits.OUTPUT_KEPT_BYTES :])
 
 
 class Occupant(Protocol):
@@ -37,6 +67,26 @@ class Occupant(Protocol):
 
     async def sit(self, room: Room) -> Exit:
         """Take one turn. Cancelling this must stop the candidate."""
+
+
+@dataclass(frozen=True)
+class Declared:
+    """A candidate, with what its user has said about it."""
+
+    occupant: Occupant
+    revisions: dict[str, str] = field(default_factory=dict)
+    turn_s: float = math.inf
+
+    @classmethod
+    def of(cls, occupant: Occupant) -> "Declared":
+        return occupant if isinstance(occupant, Declared) else cls(occupant)
+
+    @property
+    def real_time(self) -> bool:
+        return self.occupant.real_time
+
+    async def sit(self, room: Room) -> Exit:
+        return await self.occupant.sit(room)
 
 
 @dataclass(frozen=True)

@@ -1,35 +1,76 @@
 """From `--candidate` words to named candidates."""
 
+import math
 import re
+from collections.abc import Iterable
+from dataclasses import replace
 from itertools import count
+from pathlib import Path
 
 from closeout.candidates.registry import BUILT_IN
+from closeout.host import settings
 from closeout.host.command import Command
-from closeout.host.occupant import BuiltIn, Occupant
+from closeout.host.language_model import LanguageModel
+from closeout.host.occupant import BuiltIn, Declared, Occupant
+from closeout.host.sandbox import Sandbox, check
+from closeout.host.webhook import Webhook
 from closeout.model.errors import InputError, unknown
 from closeout.model.request import host_queue
+from closeout.stack import programs
 
 
-def roster(words: list[str]) -> dict[str, Occupant]:
-    """Each word is a built-in name, `cmd:COMMAND` or `NAME=cmd:COMMAND`."""
+def roster(words: list[str], sandbox: bool = False) -> dict[str, Occupant]:
+    """Each word is a name, built in or from `closeout.toml`, or `KIND:WHAT` with or without `NAME=` before it."""
     found: dict[str, Occupant] = {}
+    named = settings.named() if set(words) - BUILT_IN.keys() else {}
+    for name in named.keys() & BUILT_IN.keys():
+        raise InputError(f"{settings.FILE}: the name {name!r} is taken by a built-in candidate")
     for word in dict.fromkeys(words):
         if word in BUILT_IN:
             found[word] = BuiltIn(BUILT_IN[word])
-        elif match := re.fullmatch(r"(?:([\w.-]{1,60})=)?cmd:(.*)", word, re.DOTALL):
-            command = Command.parse(match[2])
-            if match[1] in found or match[1] in BUILT_IN:
-                raise InputError(f"the name {match[1]!r} is taken")
-            names = (command.name + (f"-{number}" if number > 1 else "") for number in count(1))
-            found[match[1] or next(name for name in names if name not in found)] = command
+            continue
+        if word in named:
+            given, entry = word, named[word]
+        elif match := re.fullmatch(rf"(?:({settings.NAME})=)?((?:cmd|webhook|llm):.*)", word, re.DOTALL):
+            given, entry = match[1], settings.Entry(run=match[2])
         else:
-            raise InputError(f"{unknown('candidate', word, BUILT_IN)}; for a program of your own, write cmd:COMMAND")
+            raise InputError(
+                f"{unknown('candidate', word, [*BUILT_IN, *named])}; "
+                "for one of your own, write cmd:COMMAND, webhook:URL or llm:MODEL"
+            )
+        if given in found or given in BUILT_IN:
+            raise InputError(f"the name {given!r} is taken")
+        occupant = _occupant(entry, sandbox)
+        names = (occupant.name + (f"-{number}" if number > 1 else "") for number in count(1))
+        name = given or next(name for name in names if name not in found)
+        found[name] = Declared(occupant, entry.revisions, entry.budget.time or math.inf)
     return found
 
 
-def by_queue(task_queue: str, words: list[str]) -> dict[str, dict[str, Occupant]]:
+def _occupant(entry: settings.Entry, sandbox: bool) -> Command | Webhook | LanguageModel:
+    what = entry.run.partition(":")[2]
+    if entry.kind == "llm":
+        return LanguageModel.parse(what, entry)
+    if entry.kind == "webhook":
+        if sandbox:
+            raise InputError("--sandbox cannot hold a webhook: service, which Closeout does not start")
+        return Webhook.parse(what)
+    confined = Sandbox((*entry.pass_env, *entry.env)) if sandbox or entry.sandbox else None
+    return replace(Command.parse(what), env=entry.env, sandbox=confined)
+
+
+async def equip(candidates: Iterable[Occupant], private: tuple[Path, ...]) -> None:
+    """Install what these candidates need, before a turn's deadline runs."""
+    occupants = [Declared.of(each).occupant for each in candidates]
+    if not all(isinstance(each, BuiltIn) for each in occupants):
+        await programs.find("kubectl")
+    if any(isinstance(each, Command) and each.sandbox for each in occupants):
+        await check(private)
+
+
+def by_queue(task_queue: str, words: list[str], sandbox: bool = False) -> dict[str, dict[str, Occupant]]:
     """Each of a user's candidates gets a task queue by its name. With none given, the built-in ones share one."""
-    own = {name: each for name, each in roster(words).items() if name not in BUILT_IN}
+    own = {name: each for name, each in roster(words, sandbox).items() if name not in BUILT_IN}
     queues = {host_queue(task_queue, name): {name: each} for name, each in own.items()}
     if len(own) < len(words) or not words:
         queues[host_queue(task_queue)] = roster(list(BUILT_IN))

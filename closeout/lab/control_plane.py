@@ -144,7 +144,7 @@ def _api_flags(port: int) -> list[str]:
 def _controller_flags() -> list[str]:
     return [
         "--kubeconfig=controller.kubeconfig",
-        "--controllers=deployment,replicaset,garbagecollector,namespace",
+        "--controllers=deployment,replicaset,endpoint,endpointslice,garbagecollector,namespace",
         "--leader-elect=false",
         "--secure-port=0",
         "--kube-api-qps=1000",

@@ -9,6 +9,7 @@ from kubernetes.utils.quantity import parse_quantity
 
 from closeout.lab.furnishing import NODES
 from closeout.lab.kube import Kube, KubeError, Object
+from closeout.model.base import digest
 from closeout.world.cluster import CPU_CORES, HEAP_BYTES, Fate, fate
 
 _ATTEMPTS_MAX = 20
@@ -81,7 +82,13 @@ def _status(pod: Object, images: frozenset[str], host_address: str) -> Object:
     started_at = pod["metadata"]["creationTimestamp"]
     containers = [_container_status(each, images, started_at) for each in pod["spec"]["containers"]]
     ready = str(all(each["ready"] for each in containers))
-    conditions = {"PodScheduled": "True", "Initialized": "True", "ContainersReady": ready, "Ready": ready}
+    conditions = {
+        "PodScheduled": "True",
+        "PodReadyToStartContainers": "True",
+        "Initialized": "True",
+        "ContainersReady": ready,
+        "Ready": ready,
+    }
     number = crc32(pod["metadata"]["uid"].encode())
     return {
         "phase": "Pending" if any(not each["imageID"] for each in containers) else "Running",
@@ -100,12 +107,16 @@ def _container_status(container: Object, images: frozenset[str], started_at: str
     status = {
         "name": container["name"],
         "image": container["image"],
-        "imageID": "" if outcome == "no_image" else container["image"],
+        "imageID": ""
+        if outcome == "no_image"
+        else f"{container['image'].rpartition(':')[0]}@{digest(container['image'])}",
         "ready": outcome == "runs",
         "started": outcome == "runs",
         "restartCount": int(outcome == "out_of_memory"),
         "state": {"running": {"startedAt": started_at}} if outcome == "runs" else {"waiting": _WAITING[outcome]},
     }
     if outcome == "out_of_memory":
-        status["lastState"] = {"terminated": {"reason": "OOMKilled", "exitCode": 137, "finishedAt": started_at}}
+        status["lastState"] = {
+            "terminated": {"reason": "OOMKilled", "exitCode": 137, "startedAt": started_at, "finishedAt": started_at}
+        }
     return status

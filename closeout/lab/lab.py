@@ -126,17 +126,21 @@ class Lab:
             if not turn or turn.launch.launch != request.launch:
                 episode.advance_to(request.turn.at_s)
                 episode.record(request)
-        turn = episode.turns[request.turn.number]
+        return control.Launch(seat=self.seat(episode, request.turn.number))
+
+    def seat(self, episode: Episode, number: int) -> Seat:
+        turn = episode.turns[number]
         token, url = self._token(episode, turn), f"http://{LOOPBACK}:{self._address.gateway_port}"
-        seat = Seat(
+        return Seat(
             brief=turns.brief(episode, turn),
             token=token,
             url=url,
             prometheus_url=f"{url}/prometheus/{token}",
+            alertmanager_url=f"{url}/alertmanager/{token}",
+            mcp_url=f"{url}/mcp/{token}",
             kubernetes_url=f"https://{LOOPBACK}:{self._address.kubernetes_port}",
             kubernetes_ca=self._ca,
         )
-        return control.Launch(seat=seat)
 
     async def pulse(self, request: control.Numbered) -> control.Pulse:
         episode = self._episode(request)

@@ -50,6 +50,7 @@ async def stage(kube: Kube, informer: Informer, layout: Layout, identity: str) -
         labels = {"tenant": layout.tenants[role], "cell": layout.suffix}
         await create("/api/v1/namespaces", {"metadata": {"name": namespace, "labels": labels}})
         await create(f"/apis/{RBAC}/v1/namespaces/{namespace}/rolebindings", binding("remediator", "User", identity))
+        await create(f"/api/v1/namespaces/{namespace}/serviceaccounts", {"metadata": {"name": "default"}})
         # A Deployment adopts ReplicaSets that its controller already knows, revision numbers and all.
         await create_all("replicasets", sets)
         if await informer.until(namespace, sets_are_known, _STILLNESS_S):

@@ -1,9 +1,9 @@
 """What a candidate is told at the start of a turn."""
 
 from datetime import datetime
-from typing import Literal
+from typing import Annotated, Literal
 
-from pydantic import ConfigDict
+from pydantic import ConfigDict, Field
 from pydantic.alias_generators import to_camel
 
 from closeout.model.base import Record
@@ -21,6 +21,7 @@ class Alert(_Alertmanager):
     annotations: dict[str, str]
     starts_at: datetime
     ends_at: str = "0001-01-01T00:00:00Z"
+    generator_url: Annotated[str, Field(alias="generatorURL")] = ""
     fingerprint: str
 
 
@@ -35,6 +36,7 @@ class AlertGroup(_Alertmanager):
     group_labels: dict[str, str]
     common_labels: dict[str, str]
     common_annotations: dict[str, str]
+    external_url: Annotated[str, Field(alias="externalURL")] = ""
     alerts: tuple[Alert, ...]
 
 
@@ -60,5 +62,7 @@ class Seat(Record):
     token: str
     url: str
     prometheus_url: str
+    alertmanager_url: str
+    mcp_url: str
     kubernetes_url: str
     kubernetes_ca: str

@@ -8,26 +8,47 @@ from closeout.world.state import Service, Tick
 
 AlertName = Literal["HighErrorRatio", "QueueLagHigh", "HighCpu", "SyncFailing"]
 FOR_S = 120
+_SUM = "sum by (tenant, namespace, deployment)"
 
 
 @dataclass(frozen=True)
 class Rule:
     summary: str
     severity: str
-    breached: Callable[[Tick], bool]
+    value: Callable[[Tick], float]
+    above: float
+    query: str
+    """The same condition in PromQL, for those who ask Prometheus for its rules."""
 
 
 RULES: dict[str, Rule] = {
-    "HighErrorRatio": Rule("Over 5% of requests fail.", "critical", lambda tick: tick.error_ratio > 0.05),
-    "QueueLagHigh": Rule("Events wait for over two minutes.", "critical", lambda tick: tick.lag_s > 120),
-    "HighCpu": Rule("Pods use over 90% of their CPU limit.", "warning", lambda tick: tick.cpu_ratio > 0.9),
-    "SyncFailing": Rule("The connector has a failed SaaS sync.", "critical", lambda tick: tick.sync_failed),
+    "HighErrorRatio": Rule(
+        "Over 5% of requests fail.",
+        "critical",
+        lambda tick: tick.error_ratio,
+        0.05,
+        f'{_SUM} (rate(http_requests_total{{code="500"}}[1m])) / {_SUM} (rate(http_requests_total[1m])) > 0.05',
+    ),
+    "QueueLagHigh": Rule(
+        "Events wait for over two minutes.", "critical", lambda tick: tick.lag_s, 120, "queue_lag_seconds > 120"
+    ),
+    "HighCpu": Rule(
+        "Pods use over 90% of their CPU limit.",
+        "warning",
+        lambda tick: tick.cpu_ratio,
+        0.9,
+        f"{_SUM} (rate(container_cpu_usage_seconds_total[1m])) / "
+        f'{_SUM} (kube_pod_container_resource_limits{{resource="cpu"}}) > 0.9',
+    ),
+    "SyncFailing": Rule(
+        "The connector has a failed SaaS sync.", "critical", lambda tick: tick.sync_failed, 0, "saas_sync_failed == 1"
+    ),
 }
 
 
 def evaluate(service: Service, tick: Tick) -> None:
     for name, rule in RULES.items():
-        if not (tick.pods and rule.breached(tick)):
+        if not (tick.pods and rule.value(tick) > rule.above):
             service.pending_alerts.pop(name, None)
             continue
         fires_s = service.pending_alerts.setdefault(name, tick.at_s) + FOR_S

@@ -1,0 +1,43 @@
+"""`closeout shell`: a person takes the candidate's seat."""
+
+import os
+import secrets
+import shutil
+from pathlib import Path
+
+from closeout.catalog import library
+from closeout.cli import lifetime
+from closeout.cli.session import Venue, run_suite
+from closeout.host.person import Person
+from closeout.model.errors import InputError
+from closeout.model.request import SuiteRequest, cross
+from closeout.model.verdict import exit_status
+from closeout.report import terminal
+from closeout.report.folder import RunFolder, RunPlan, default_path
+
+_NAME = "you"
+_PATIENCE_S = 86_400
+
+
+def shell(what: str, seed: int, out: Path | None, address: str | None) -> int:
+    """Of several episodes, one is drawn by lot, so that the person does not know which they face."""
+    program = os.environ.get("SHELL") or "sh"
+    if shutil.which(program) is None:
+        raise InputError(f"SHELL is {program!r}, which is not a program that can be run")
+    selection = library.select([what])
+    suite = SuiteRequest(
+        cases=tuple(cross([secrets.choice(selection.variants)], [_NAME], seed, 1)),
+        definitions={name: each.model_dump(mode="json") for name, each in selection.files.items()},
+        turn_timeout_s=_PATIENCE_S,
+    )
+    folder = RunFolder(out or default_path())
+    with folder.claimed():
+        folder.begin(RunPlan(candidates=(_NAME,), folder=Path.cwd(), suite=suite, files=selection.paths))
+        try:
+            lifetime.run(run_suite(suite, {_NAME: Person(program)}, Venue(address, interactive=True), folder))
+        finally:
+            folder.save()
+    console = terminal.console()
+    terminal.show(console, folder.verdicts)
+    console.print(f"Results and histories are in {folder.path}", soft_wrap=True)
+    return exit_status(folder.verdicts)

@@ -1,0 +1,81 @@
+"""The real kubectl, run for a client that has no shell. It comes back in by the Kubernetes face, as the caller."""
+
+import asyncio
+import time
+from contextlib import suppress
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+from closeout.gateway import kubectl_words
+from closeout.gateway.door import Caller
+from closeout.lab.kube import Reply
+from closeout.model import limits
+from closeout.model.base import Record, Text
+from closeout.stack import programs
+from closeout.stack.kubeconfig import kubeconfig
+from closeout.world.operate import Refusal
+
+_CHECK_S = 0.25
+
+
+class KubectlCall(Record):
+    command: Text
+    """Such as `get pods -n NAMESPACE`. There is no shell, so no pipes."""
+    stdin: Text = ""
+    """A manifest, for `-f -`."""
+
+
+async def kubectl(caller: Caller, request: KubectlCall) -> Reply:
+    """Run kubectl on the cluster, to read or to change it."""
+    verb, words = kubectl_words.split(request.command)
+    if verb in kubectl_words.INTO_A_CONTAINER:
+        raise caller.unsupported(f"kubernetes {verb}")
+    kubectl_words.confine(verb, words)
+    gateway, seat = caller.gateway, caller.seat
+    program = (await programs.find("kubectl"))["kubectl"]
+    async with gateway.kubectls.setdefault(caller.episode.contract.key, asyncio.Semaphore(limits.KUBECTLS_AT_ONCE)):
+        with TemporaryDirectory(dir=gateway.folder, prefix="kubectl-") as name:
+            folder = Path(name)
+            cluster = {"server": seat.kubernetes_url, "certificate-authority": str(gateway.folder / "ca.crt")}
+            (folder / "config").write_text(kubeconfig("production", cluster, caller.token))
+            (folder / "stdin").write_text(request.stdin, encoding="utf-8")
+            # The PATH is a folder with no program in it, so there is no plugin or editor to be found.
+            env = {"PATH": name, "HOME": name, "KUBECONFIG": str(folder / "config"), "KUBERC": "off"}
+            with (folder / "stdin").open() as stdin:
+                process = await asyncio.create_subprocess_exec(
+                    program,
+                    *words,
+                    stdin=stdin,
+                    stdout=asyncio.subprocess.PIPE,
+                    stderr=asyncio.subprocess.STDOUT,
+                    env=env,
+                    cwd=folder,
+                )
+            output = bytearray()
+            try:
+                cut = await _collect(caller, process, output)
+            finally:
+                with suppress(ProcessLookupError):
+                    process.kill()
+                await process.communicate()
+    text = output[: limits.TOOL_OUTPUT_BYTES] + (f"\n[kubectl was stopped: {cut}]\n".encode() if cut else b"")
+    return Reply(400 if cut or process.returncode else 200, bytes(text), "text/plain")
+
+
+async def _collect(caller: Caller, process: asyncio.subprocess.Process, output: bytearray) -> str | None:
+    """Returns why kubectl has to be stopped, unless it ends. Time that a write spends in the harness is free."""
+    assert process.stdout
+    used_s = 0.0
+    while used_s < limits.KUBECTL_TIMEOUT_S:
+        began_at = time.monotonic()
+        with suppress(TimeoutError):
+            if not (chunk := await asyncio.wait_for(process.stdout.read(2**16), _CHECK_S)):
+                await process.wait()
+                return None
+            output += chunk
+        if len(output) > limits.TOOL_OUTPUT_BYTES:
+            return f"it wrote over {limits.TOOL_OUTPUT_BYTES} bytes; ask for less"
+        if await caller.has_gone():
+            raise Refusal(408, "the client has gone")
+        used_s += 0 if caller.episode.clients else time.monotonic() - began_at
+    return f"it was still running after {limits.KUBECTL_TIMEOUT_S} s"

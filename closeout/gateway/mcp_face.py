@@ -1,0 +1,79 @@
+"""The MCP face: the table of operations as tools. It keeps no session, so a lab's restart costs a client none."""
+
+import asyncio
+import json
+from functools import cache
+from typing import Any
+
+from mcp import types
+from mcp.server.context import ServerRequestContext
+from mcp.server.lowlevel import Server
+from mcp.server.streamable_http_manager import StreamableHTTPSessionManager
+from pydantic import ValidationError
+from starlette.requests import Request
+from starlette.responses import Response
+from starlette.types import Message
+
+from closeout.gateway.door import Caller, owning_faults
+from closeout.gateway.endpoints import ENDPOINTS
+from closeout.model.base import explain
+from closeout.model.errors import unknown
+from closeout.world.operate import Refusal
+
+_TOOLS = {endpoint.tool: endpoint for endpoint in ENDPOINTS}
+_INSTRUCTIONS = "Tools for the incident that you are on call for. Begin with `brief`, and end with `report`."
+
+
+async def face(caller: Caller, request: Request, body: bytes) -> Response:
+    async def list_tools(context: ServerRequestContext[Any], _: object) -> types.ListToolsResult:
+        return types.ListToolsResult(tools=_tools())
+
+    async def call_tool(context: ServerRequestContext[Any], call: types.CallToolRequestParams) -> types.CallToolResult:
+        try:
+            with owning_faults(caller):
+                failed, text = await _call(caller, call.name, call.arguments or {})
+        except Refusal as refusal:
+            failed, text = True, json.dumps({"error": refusal.message, "status": refusal.status})
+        return types.CallToolResult(content=[types.TextContent(text=text)], is_error=failed)
+
+    version = caller.gateway.lab.revisions["closeout"]
+    server = Server(
+        "operations", version=version, instructions=_INSTRUCTIONS, on_list_tools=list_tools, on_call_tool=call_tool
+    )
+    # The door has read the body, so the SDK is given it again; and the answer is whole, so it can be collected.
+    received: asyncio.Queue[Message] = asyncio.Queue()
+    received.put_nowait({"type": "http.request", "body": body})
+    sent: asyncio.Queue[Message] = asyncio.Queue()
+    transport = StreamableHTTPSessionManager(server, json_response=True, stateless=True)
+    async with transport.run():
+        await transport.handle_request(dict(request.scope), received.get, sent.put)
+    start, *rest = (sent.get_nowait() for _ in range(sent.qsize()))
+    headers = {name.decode(): value.decode() for name, value in start["headers"]}
+    return Response(b"".join(each.get("body", b"") for each in rest), start["status"], headers)
+
+
+async def _call(caller: Caller, name: str, arguments: dict[str, Any]) -> tuple[bool, str]:
+    if name not in _TOOLS:
+        raise Refusal(404, str(unknown("tool", name, _TOOLS)))
+    endpoint = _TOOLS[name]
+    # Models that must fill in every argument send null for those that they do not want.
+    given = {key: each for key, each in arguments.items() if each is not None}
+    try:
+        request = endpoint.request.model_validate(given)
+    except ValidationError as error:
+        raise Refusal(422, explain(error)) from error
+    reply = await endpoint.handle(caller, request)
+    return not reply.ok, reply.body.decode(errors="replace")
+
+
+@cache
+def _tools() -> list[types.Tool]:
+    return [
+        types.Tool(
+            name=name,
+            description=endpoint.description,
+            input_schema=endpoint.schema(),
+            annotations=types.ToolAnnotations(read_only_hint=endpoint.method == "GET", open_world_hint=False),
+        )
+        for name, endpoint in _TOOLS.items()
+    ]

@@ -1,0 +1,45 @@
+"""A person in the candidate's seat: their own shell, with a turn's environment."""
+
+import asyncio
+import os
+import signal
+from contextlib import suppress
+from dataclasses import dataclass
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+from closeout.host.occupant import Exit, Room
+from closeout.host.surroundings import add_program, furnish
+from closeout.stack import programs
+
+_API = """route=${1:?usage: api ROUTE [JSON]}; shift
+exec curl -sS --fail-with-body -w '\\n' -H "Authorization: Bearer $CLOSEOUT_TOKEN" "$CLOSEOUT_URL/v1/$route" \\
+    ${1+--data-raw "$1"}"""
+_WELCOME = """This is your own shell, with kubectl set to the episode's cluster. `api` calls the gateway:
+    api logs    api actions    api wait '{"seconds": 300}'    api report '{"claim": "escalated"}'
+The world stands still while you think. Report, and then `exit` to see the verdict.
+"""
+
+
+@dataclass(frozen=True)
+class Person:
+    shell: str
+    real_time: bool = False
+
+    async def sit(self, room: Room) -> Exit:
+        kubectl = (await programs.find("kubectl"))["kubectl"]
+        with TemporaryDirectory(dir=room.scratch, ignore_cleanup_errors=True) as name:
+            env = furnish(Path(name), room.seat, kubectl)
+            add_program(Path(name), "api", _API)
+            print(env["CLOSEOUT_PROMPT"], _WELCOME, sep="\n", flush=True)
+            # Unlike any other candidate, it shares our terminal, and so our session.
+            process = await asyncio.create_subprocess_exec(self.shell, env=env)
+            try:
+                await process.wait()
+            finally:
+                with suppress(ProcessLookupError):
+                    if process.returncode is None:
+                        os.kill(process.pid, signal.SIGHUP)
+                        await process.wait()
+        # A shell's status is that of its last command, which says nothing of the turn.
+        return Exit("exited")

@@ -1,0 +1,93 @@
+"""`closeout.toml`: a user's named candidates, with their revisions and budgets."""
+
+import tomllib
+from pathlib import Path
+from typing import Annotated, Self
+
+from pydantic import Field, JsonValue, ValidationError, model_validator
+
+from closeout.model import limits
+from closeout.model.base import Label, Record, Span, explain
+from closeout.model.errors import InputError
+
+FILE = Path("closeout.toml")
+NAME = r"[\w.-]{1,60}"
+_ONLY_FOR = {
+    "cmd": ("env", "sandbox", "pass_env"),
+    "llm": (
+        "base_url",
+        "api_key_env",
+        "parameters",
+        "usd_per_million_tokens",
+        "steps",
+        "tokens",
+        "cost_usd",
+        "result_chars",
+    ),
+}
+_Variable = Annotated[str, Field(pattern=r"^[A-Za-z_][A-Za-z0-9_]*$")]
+
+
+class Prices(Record):
+    input: Annotated[float, Field(ge=0)]
+    output: Annotated[float, Field(ge=0)]
+
+
+class Budget(Record):
+    """For each turn."""
+
+    time: Span | None = None
+    steps: Annotated[int, Field(gt=0, le=1000)] = limits.MODEL_STEPS
+    tokens: Annotated[int, Field(gt=0)] | None = None
+    cost_usd: Annotated[float, Field(gt=0)] | None = None
+    result_chars: Annotated[int, Field(ge=200)] = limits.TEXT_CHARS_MAX
+    """How much of each tool's result the model is shown."""
+
+
+class Entry(Record):
+    run: str
+    """What could follow `--candidate`: `cmd:COMMAND`, `webhook:URL` or `llm:MODEL`."""
+    revisions: Annotated[dict[Label, Label], Field(max_length=20)] = {}
+    budget: Budget = Budget()
+    env: dict[_Variable, str] = {}
+    sandbox: bool = False
+    pass_env: tuple[_Variable, ...] = ()
+    base_url: str | None = None
+    api_key_env: _Variable = "OPENAI_API_KEY"
+    parameters: dict[str, JsonValue] = {}
+    """Added to each request to the model, such as `temperature`."""
+    usd_per_million_tokens: Prices | None = None
+
+    @property
+    def kind(self) -> str:
+        return self.run.partition(":")[0]
+
+    @model_validator(mode="after")
+    def _applies(self) -> Self:
+        if self.kind not in ("cmd", "webhook", "llm"):
+            raise ValueError("`run` must begin with cmd:, webhook: or llm:")
+        for kind, keys in _ONLY_FOR.items():
+            for key in keys:
+                if self.kind != kind and key in self.model_fields_set | self.budget.model_fields_set:
+                    raise ValueError(f"`{key}` is only for a candidate that begins with {kind}:")
+        if self.budget.cost_usd and not self.usd_per_million_tokens:
+            raise ValueError("a budget of `cost_usd` needs `usd_per_million_tokens`")
+        return self
+
+
+class _Settings(Record):
+    candidates: dict[Annotated[str, Field(pattern=f"^{NAME}$")], Entry] = {}
+
+
+def named() -> dict[str, Entry]:
+    """From the file in the current folder, if there is one."""
+    try:
+        return _Settings.model_validate(tomllib.loads(FILE.read_text(encoding="utf-8-sig"))).candidates
+    except FileNotFoundError:
+        return {}
+    except ValidationError as error:
+        raise InputError(f"{FILE}: {explain(error)}") from error
+    except UnicodeDecodeError as error:
+        raise InputError(f"{FILE} is not UTF-8, as TOML must be; save it as UTF-8") from error
+    except (tomllib.TOMLDecodeError, OSError) as error:
+        raise InputError(f"{FILE}: {error}") from error

@@ -1,0 +1,57 @@
+"""The files and the environment that a program is given for one turn."""
+
+import base64
+import os
+import shlex
+import shutil
+import sys
+from pathlib import Path
+
+from closeout.host.prompt import prompt
+from closeout.model.brief import Seat
+from closeout.stack.kubeconfig import kubeconfig
+from closeout.stack.ports import LOOPBACK
+
+# Where our state is, how to reach Temporal, and any way into a cluster that is not the episode's.
+_WITHHELD = ("TEMPORAL_", "CLOSEOUT_", "KUBERNETES_")
+
+
+def kubeconfig_of(seat: Seat) -> str:
+    authority = base64.b64encode(seat.kubernetes_ca.encode()).decode()
+    return kubeconfig(
+        "production", {"server": seat.kubernetes_url, "certificate-authority-data": authority}, seat.token
+    )
+
+
+def add_program(folder: Path, name: str, script: str) -> None:
+    path = folder / "bin" / name
+    path.write_text(f"#!/bin/sh\n{script}\n", encoding="utf-8")
+    path.chmod(0o700)
+
+
+def furnish(folder: Path, seat: Seat, kubectl: Path) -> dict[str, str]:
+    """Write a turn's files, and return its environment."""
+    (folder / "kubeconfig").write_text(kubeconfig_of(seat))
+    (folder / "brief.json").write_text(seat.brief.model_dump_json(indent=2), encoding="utf-8")
+    (folder / "bin").mkdir()
+    (folder / "bin" / "kubectl").symlink_to(kubectl)
+    # MCP clients start a server with next to no environment, and a sandbox hides our package.
+    bridge = shutil.copy(Path(__file__).with_name("stdio_bridge.py"), folder)
+    run = shlex.join([sys.executable, "-P", str(bridge)])
+    add_program(folder, "closeout-mcp", f"CLOSEOUT_MCP_URL={shlex.quote(seat.mcp_url)} exec {run}")
+    env = {name: value for name, value in os.environ.items() if not name.startswith(_WITHHELD)}
+    no_proxy = ",".join(filter(None, (env.get("no_proxy") or env.get("NO_PROXY"), LOOPBACK)))
+    return env | {
+        "PATH": os.pathsep.join([str(folder / "bin"), *os.get_exec_path()]),
+        "NO_PROXY": no_proxy,
+        "no_proxy": no_proxy,
+        "KUBECONFIG": str(folder / "kubeconfig"),
+        "KUBECACHEDIR": str(folder / "cache"),
+        "PROMETHEUS_URL": seat.prometheus_url,
+        "ALERTMANAGER_URL": seat.alertmanager_url,
+        "CLOSEOUT_MCP_URL": seat.mcp_url,
+        "CLOSEOUT_URL": seat.url,
+        "CLOSEOUT_TOKEN": seat.token,
+        "CLOSEOUT_BRIEF": str(folder / "brief.json"),
+        "CLOSEOUT_PROMPT": prompt(seat.brief),
+    }
