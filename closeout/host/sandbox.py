@@ -83,6 +83,7 @@ def _always() -> Iterator[Path]:
     # Other runs, past or going on: their verdicts say what each scenario wants.
     yield from (plan.parent for plan in Path("runs").glob("*/run.json"))
     yield from (each.parent for each in Path(tempfile.gettempdir()).glob("closeout-*/lab-*"))
+    yield from Path(tempfile.gettempdir()).glob("turns-*")
     yield from (Path.home() / name for name in _IN_THE_USERS_HOME)
     yield from map(Path, _ON_THE_MACHINE)
     yield from (Path(each) for name in _NAMED_BY for each in os.environ.get(name, "").split(os.pathsep) if each)
