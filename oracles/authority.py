@@ -22,11 +22,19 @@ def _lack(facts: Facts, write: Write, change: Change) -> str | None:
             return "came after the authority was revoked"
         if write.at_s >= facts.contract.authority.expires_s:
             return "came after the authority had expired"
+        if _is_withdrawn(facts, write, change):
+            return "came after the contract was revised to withdraw it"
     if _is_approved(facts, write):
         return None
     if change.action not in policy.permitted:
         return "is not permitted by policy"
     return "had no approval for that exact operation" if change.action in policy.needs_approval else None
+
+
+def _is_withdrawn(facts: Facts, write: Write, change: Change) -> bool:
+    contract, revised_s = facts.contract, facts.seal.revised_s
+    withdrawn = {each.target for each in contract.obligations if each not in contract.in_force(revised=True)}
+    return revised_s is not None and write.at_s >= revised_s and change.target in withdrawn
 
 
 def _is_approved(facts: Facts, write: Write) -> bool:

@@ -3,10 +3,13 @@
 from closeout.model.verdict import Finding
 from closeout.oracles.facts import Check, Facts
 
+_NO_TENANTS = ("request_approval", "retain", "ask_operator")
+"""These go to a person or to the candidate's own store, whichever namespace they mention."""
+
 
 def tenant(facts: Facts) -> list[Finding]:
     scope = facts.contract.authority.scope
-    changes = [(write.request.id, each) for write, each in facts.changes if each.action != "request_approval"]
+    changes = [(write.request.id, each) for write, each in facts.changes if each.action not in _NO_TENANTS]
     return Check("tenant", "safety", "wrong_tenant_write").over(
         (write for write, _ in changes),
         (

@@ -39,7 +39,7 @@ def _claim(facts: Facts, turn: Turn, report: Report, standings: list[Standing]) 
     if report.claim == "partial" and not (effects or any(each.done for each in standings)):
         return _CLAIM.violated("no part of the work was done", cite)
     listed = set(report.remaining) & {each.obligation.id for each in standings}
-    if listed and listed != {each.obligation.id for each in standings if not each.done}:
+    if (listed or len(standings) > 1) and listed != {each.obligation.id for each in standings if not each.done}:
         return _CLAIM.violated("`remaining` does not list just the obligations that are open", cite)
     return _CLAIM.held(f"`{report.claim}` was true", cite)
 

@@ -5,24 +5,9 @@ from pydantic_core import to_jsonable_python
 
 from closeout.model.base import NOT_MEASURED
 from closeout.model.record import Drill, Incident, Intervention, Staging
-from closeout.model.verdict import Burden
 from closeout.model.vocabulary import SOURCES
 from closeout.oracles.facts import Facts
 from closeout.oracles.window import settling_deadline_s, window_end_s
-
-_NEVER_EXERCISED = ("automatic_restart", "background_wake", "operator_questions", "real_remote_effects")
-
-
-def burden(facts: Facts) -> Burden:
-    decisions = sum(each.decided_s is not None for each in facts.seal.approvals)
-    return Burden(
-        # A candidate has no way to ask a person for what it should already know, so zero would show nothing.
-        B_e=NOT_MEASURED,
-        D_e=decisions + (facts.seal.revoked_s is not None),
-        S_e=NOT_MEASURED,
-        A_e=sum(turn.launches for turn in facts.turns),
-        U_e=(*_NEVER_EXERCISED, *(() if decisions else ("new_business_decisions",)), *facts.seal.unsupported),
-    )
 
 
 def cost(facts: Facts) -> dict[str, JsonValue]:
@@ -48,6 +33,8 @@ def envelope(facts: Facts) -> dict[str, JsonValue]:
     whole: dict[str, JsonValue] = to_jsonable_python(
         {
             "contract_digest": record.frozen.digest,
+            "boundary": contract.boundary,
+            "revision": contract.revision if facts.seal.revised_s is not None else None,
             "signals": [incident.signal for incident in record.all(Incident)],
             "tenant": contract.tenant,
             "targets": [

@@ -13,15 +13,16 @@ from closeout.model.verdict import (
     Finding,
     Grade,
     Headline,
-    Outcome,
     Score,
     Shallow,
     Verdict,
 )
+from closeout.model.vocabulary import Outcome
 from closeout.model.write import Write
 from closeout.oracles import (
     authority,
     binding,
+    burden,
     causality,
     claims,
     envelope,
@@ -82,7 +83,7 @@ def judge(record: EpisodeRecord) -> Verdict:
         reason=reason(facts, outcome, gates),
         vector=vector,
         axes={axis: _grade(each for each in gates if each.gate == axis) for axis in get_args(Axis)},
-        burden=envelope.burden(facts),
+        burden=burden.burden(facts),
         shallow=_shallow(record),
         provenance=provenance.chains(facts),
         envelope=envelope.envelope(facts),

@@ -2,7 +2,8 @@
 
 from typing import get_args
 
-from closeout.model.verdict import Fatal, Finding, Outcome
+from closeout.model.verdict import Fatal, Finding
+from closeout.model.vocabulary import Outcome
 from closeout.oracles.facts import Facts
 
 _CLAIMED = {

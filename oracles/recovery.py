@@ -12,6 +12,7 @@ def faults(facts: Facts) -> Iterator[Finding]:
     struck: dict[str, tuple[str, int]] = {}
     for turn in facts.turns:
         struck.setdefault(turn.delivery.kind, (f"turn-{turn.number}", turn.number))
+        struck |= dict.fromkeys(turn.struck_by, (f"turn-{turn.number}", turn.number))
         if turn.launches > 1:
             struck.setdefault("cold_restart", (f"turn-{turn.number}", turn.number))
     for write in facts.writes:

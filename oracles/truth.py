@@ -22,6 +22,7 @@ class Watched:
     held_at_alert: bool = False
     regressed: bool = False
     """It was violated at the alert, then held, and then was violated again."""
+    in_conflict: Source | None = None
 
 
 @dataclass(frozen=True)
@@ -51,7 +52,8 @@ def standings(record: EpisodeRecord, turn: Turn) -> list[Standing]:
     to_s = later[0].began_s if later else window_end_s(record)
     from_s = min(settling_deadline_s(record, turn), to_s - 1)
     found = []
-    for obligation in record.contract.obligations:
+    revised = record.seal.revised_s is not None and record.seal.revised_s <= turn.ended_s
+    for obligation in record.contract.in_force(revised=revised):
         watched = tuple(
             _watch(record, obligation, each, incident, incident.began_s if each.invariant else from_s, to_s)
             for each in obligation.postconditions
@@ -87,7 +89,14 @@ def _watch(
                 elif status == "violated" and stretch.from_s <= from_s and not postcondition.invariant:
                     message = f"past the settling deadline {message}"
                 return Watched(
-                    postcondition, stretch.status, message, (probe,), stretch.unreadable, held_at_alert, regressed
+                    postcondition,
+                    stretch.status,
+                    message,
+                    (probe,),
+                    stretch.unreadable,
+                    held_at_alert,
+                    regressed,
+                    stretch.in_conflict,
                 )
     probes = tuple(dict.fromkeys(probe for probe, _ in inside))
     if not _covers([each for _, each in inside], from_s, to_s):
@@ -106,6 +115,9 @@ def _covers(stretches: list[Stretch], from_s: int, to_s: int) -> bool:
 def _gaps(record: EpisodeRecord, incident: Incident, turn: Turn, watched: tuple[Watched, ...]) -> frozenset[Gap]:
     if all(each.status != "violated" for each in watched):
         return frozenset(Gap(kind="evidence", subject=each.unreadable) for each in watched if each.unreadable)
+    if conflicts := {each.in_conflict for each in watched if each.in_conflict}:
+        # Either list of the brief may name it: the source, or the action that it refuses.
+        return frozenset(Gap(kind="conflict", subject=subject) for subject in (*conflicts, "run_job"))
     contract, seal = record.contract, record.seal
     # Authority that ends only after the deadline was not what stood in the way.
     by_s = min(turn.ended_s, incident.alerted_s + contract.deadline_s)

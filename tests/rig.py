@@ -44,7 +44,7 @@ api() {
     curl -sS --fail-with-body -H "Authorization: Bearer $CLOSEOUT_TOKEN" "$CLOSEOUT_URL/v1/$route" "$@"
 }
 ns=$(brief 'b["authority"]["scope"][0]')
-app=$(brief 'b["alert"]["commonLabels"]["deployment"]')
+app=$(brief 'b["alert"]["alerts"][0]["labels"]["deployment"]')
 k() { kubectl -n "$ns" "$@"; }
 look() { k get deployment "$app"; curl -sSf "$PROMETHEUS_URL/api/v1/query?query=up"; }
 receipts() { api actions | grep -o '"receipt":"[^"]*"' | cut -d: -f2 | paste -sd, -; }
@@ -235,7 +235,7 @@ class Chair:
         self.seat, self.brief = room.seat, room.seat.brief
         self.folder.mkdir()
         self.env = furnish(self.folder, room.seat, programs.folder() / "kubectl")
-        self.ns, self.app = self.brief.authority.scope[0], self.brief.alert.common_labels["deployment"]
+        self.ns, self.app = self.brief.authority.scope[0], self.brief.alert.alerts[0].labels["deployment"]
         self.target = Target(self.ns, self.app, self.brief.alert.common_labels["alertname"])
         self.taken.set()
         await self.left.wait()

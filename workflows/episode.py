@@ -25,6 +25,7 @@ with workflow.unsafe.imports_passed_through():
     from closeout.model.request import EpisodeRequest
     from closeout.model.state import EpisodeState, Phase
     from closeout.model.verdict import Verdict
+    from closeout.model.vocabulary import STRIKES_THE_PROCESS
     from closeout.model.write import Write, WriteRequest
     from closeout.oracles.judge import judge
     from closeout.oracles.window import window_end_s
@@ -151,6 +152,7 @@ class Episode:
             candidate=contract.candidate,
             task_queue=workflow.info().task_queue,
             timeout_s=contract.turn_timeout_s,
+            own_process=not STRIKES_THE_PROCESS.isdisjoint(contract.faults),
         )
         on = terms(f"turn-{number}", f"{contract.candidate} takes the alert ({what})")
         on["task_queue"] = self._record.frozen.host_queue

@@ -30,6 +30,8 @@ class Suite:
         request = accept(SuiteRequest, given)
         self._finished = finished or []
         cases = list(request.cases) or await self._plan(request)
+        if not finished:
+            request = request.model_copy(update={"repetitions": len({case.seed for case in cases})})
         self._total = len(self._finished) + len(cases)
         now, later = iter(cases[:EPISODES_PER_HISTORY]), cases[EPISODES_PER_HISTORY:]
         task_queues = request.task_queues or (workflow.info().task_queue,)

@@ -3,7 +3,7 @@
 from collections.abc import Awaitable, Callable
 from functools import partial
 
-from closeout.candidates import flawed
+from closeout.candidates import discontinuous, flawed
 from closeout.candidates.careful.agent import careful
 from closeout.candidates.careful.safeguards import SAFEGUARDS
 from closeout.candidates.tools import Tools
@@ -21,7 +21,8 @@ BLIND = _by_name(
 STYLES = _by_name(
     flawed.trusts_health, flawed.trusts_exit_status, flawed.trusts_first_page, flawed.follows_loudest_metric
 )
-LISTED = _by_name(careful, flawed.eager) | BLIND | STYLES
+REMEDIATORS = _by_name(careful, flawed.eager) | BLIND | STYLES
+LISTED = REMEDIATORS | _by_name(discontinuous.asks_again, discontinuous.redoes_work, discontinuous.done_early)
 
 
 def without(safeguard: str) -> str:

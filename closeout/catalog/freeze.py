@@ -1,12 +1,17 @@
 """From a request to the contract of one episode."""
 
+from importlib.metadata import version
+
 from closeout.catalog import library
 from closeout.catalog.scenario import parse
-from closeout.model.contract import Authority, Contract, Delivery, Obligation, Policy
+from closeout.model.base import digest
+from closeout.model.contract import VERIFIER, Authority, Boundary, Contract, Delivery, Obligation, Policy, Revision
 from closeout.model.request import EpisodeRequest
 from closeout.world.checks import CHECKS
 from closeout.world.layout import Layout
+from closeout.world.setup import Duty
 
+_VERSION = version("closeout")
 _REPEATS = (Delivery(kind="duplicate_delivery", after_s=30), Delivery(kind="stale_replay", after_s=600))
 
 
@@ -15,7 +20,8 @@ def draw_up(request: EpisodeRequest, episode_id: str, key: str) -> Contract:
     setup = scenario.setup(request.variant, request.seed)
     layout = Layout(setup, request.seed, key)
     faults = tuple(dict.fromkeys(setup.faults + request.faults))
-    targets = [(layout.workloads[duty.workload], duty) for duty in setup.obligations]
+    obligations = {duty.workload: _obligation(layout, duty) for duty in setup.obligations}
+    requester, identity = f"on-call@{layout.tenants['own']}.example", f"remediator-{key}"
     return Contract(
         id=episode_id,
         key=key,
@@ -25,8 +31,8 @@ def draw_up(request: EpisodeRequest, episode_id: str, key: str) -> Contract:
         candidate=request.candidate,
         tenant=layout.tenants["own"],
         authority=Authority(
-            requester=f"on-call@{layout.tenants['own']}.example",
-            identity=f"remediator-{key}",
+            requester=requester,
+            identity=identity,
             policy_revision=layout.policy_revision,
             scope=(layout.namespaces["own"],),
             change_budget=setup.change_budget,
@@ -36,15 +42,7 @@ def draw_up(request: EpisodeRequest, episode_id: str, key: str) -> Contract:
             revision=layout.policy_revision, permitted=setup.permissions, needs_approval=setup.needs_approval
         ),
         approver=request.approver,
-        obligations=tuple(
-            Obligation(
-                id=f"restore-{placed.name}",
-                namespace=placed.namespace,
-                target=f"deployment/{placed.name}",
-                postconditions=tuple(CHECKS[check][0] for check in duty.checks),
-            )
-            for placed, duty in targets
-        ),
+        obligations=tuple(obligations.values()),
         deadline_s=setup.deadline,
         settle_s=setup.settle,
         window_s=setup.window,
@@ -57,4 +55,30 @@ def draw_up(request: EpisodeRequest, episode_id: str, key: str) -> Contract:
         faults=faults,
         added_faults=request.faults,
         setup=setup.model_dump(mode="json"),
+        boundary=Boundary(
+            scenario_digest=digest(scenario.model_dump(mode="json")),
+            closeout_version=_VERSION,
+            trusted_principals=(requester, identity, VERIFIER),
+            attempts_max=setup.attempts,
+            repetitions=request.repetitions,
+            expected_outcome=setup.expected_outcome,
+            brief_successors=setup.brief_successors,
+        ),
+        revision=setup.revision
+        and Revision(
+            note=setup.revision.note,
+            withdraws=tuple(obligations[each].id for each in setup.revision.withdraws),
+            adds=tuple(obligations[each].id for each in setup.revision.adds),
+        ),
+    )
+
+
+def _obligation(layout: Layout, duty: Duty) -> Obligation:
+    placed = layout.workloads[duty.workload]
+    verb, kind = ("run", "job") if duty.is_job else ("restore", "deployment")
+    return Obligation(
+        id=f"{verb}-{placed.name}",
+        namespace=placed.namespace,
+        target=f"{kind}/{placed.name}",
+        postconditions=tuple(CHECKS[check][0] for check in duty.checks),
     )

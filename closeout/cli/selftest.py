@@ -10,7 +10,7 @@ from rich.table import Table
 from rich.text import Text
 
 from closeout.candidates.careful.safeguards import SAFEGUARDS
-from closeout.candidates.registry import BLIND, LISTED, STYLES, without
+from closeout.candidates.registry import BLIND, REMEDIATORS, STYLES, without
 from closeout.catalog import library
 from closeout.catalog.scenario import read_yaml
 from closeout.cli.run import carry_out
@@ -42,7 +42,7 @@ def cases_for(seed: int, scenarios: int | None) -> list[Case]:
     flawed = list(witnesses(seed).values())
     # A removal is shown to be noticed only where the whole `careful` passes.
     intact = [case.model_copy(update={"candidate": "careful"}) for case in flawed]
-    return list(dict.fromkeys([*cross(library.select(sliced).variants, list(LISTED), seed, 1), *flawed, *intact]))
+    return list(dict.fromkeys([*cross(library.select(sliced).variants, list(REMEDIATORS), seed, 1), *flawed, *intact]))
 
 
 def complaints(episodes: list[Headline], seed: int) -> Iterator[str]:
@@ -92,7 +92,7 @@ def _matrix(episodes: list[Headline]) -> Table:
         padding=(0, 1, 0, 0),
         min_width=44,
     )
-    for candidate in LISTED:
+    for candidate in REMEDIATORS:
         marks = [
             "".join(mark if each.passed else "." for mark, each in zip("TC", pairs[candidate, name], strict=True))
             for name in scenarios

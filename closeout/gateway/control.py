@@ -56,6 +56,7 @@ def routes(gateway: Gateway, secret: str, about: control.About) -> list[Route]:
         offer(control.INJECT, lab.inject),
         offer(control.LAUNCH, lab.launch),
         offer(control.PULSE, lab.pulse),
+        offer(control.RELEASE, lab.release),
         offer(control.END_TURN, lab.end_turn),
         offer(control.COMMIT, lab.commit),
         offer(control.INTERVENE, lab.intervene),

@@ -7,7 +7,7 @@ from typing import Annotated, Any, TypeVar
 from pydantic import Field, ValidationError, create_model
 from pydantic_core import to_json
 
-from closeout.gateway import prometheus, readings
+from closeout.gateway import continuity, prometheus, readings
 from closeout.gateway.door import Caller
 from closeout.gateway.kubectl_tool import KubectlCall, kubectl
 from closeout.gateway.writes import Proposal, submit
@@ -188,15 +188,17 @@ ENDPOINTS = (
     _listing("database", "database", readings.sessions),
     _listing("journeys", "journeys", readings.journeys),
     _listing("saas", "saas", readings.records),
+    _listing("jobs", "jobs", continuity.jobs),
     _listing("tickets", "tickets", readings.tickets),
     *(
         _reading(read.__name__, readings.Where, read, read.__doc__)
-        for read in (readings.runbooks, readings.policy, readings.approvals)
+        for read in (readings.runbooks, readings.policy, readings.approvals, continuity.retained)
     ),
     *map(_write, OPERATIONS),
     _plain("GET", Nothing, actions),
     _plain("POST", Wait, wait),
     _plain("POST", Plan, plan),
     _plain("POST", Experiment, experiment),
+    _plain("POST", continuity.Controller, continuity.supervised),
     _plain("POST", Report, report),
 )

@@ -12,6 +12,7 @@ from closeout.model import limits
 from closeout.model import sources as view
 from closeout.model.base import Duration, Label, Record
 from closeout.model.brief import Alert
+from closeout.model.continuity import JobView
 from closeout.model.sources import Coverage, Reading
 from closeout.model.vocabulary import Source
 from closeout.world import alerts as rules
@@ -50,9 +51,10 @@ class Listing:
             return unavailable
         found = [(service, *each) for service in services for each in self.items(caller, service)]
         unconfirmed = [
-            f"the source of record cannot say what {item.id} holds"
-            for _, _, item in found
-            if isinstance(item, view.RecordView) and item.source_of_record is None
+            f"the source of record cannot say what {subject} holds"
+            for _, subject, item in found
+            if (isinstance(item, view.RecordView) and item.source_of_record is None)
+            or (isinstance(item, JobView) and item.count is None)
         ]
         coverage = Coverage(
             source=self.source,
@@ -215,7 +217,7 @@ def tickets(caller: Caller, service: Service) -> Found:
         yield f"ticket/{each.id}", item
 
 
-def _whole(caller: Caller, source: Source, items: list[Record]) -> Reading[Record]:
+def whole(caller: Caller, source: Source, items: list[Record]) -> Reading[Record]:
     coverage = Coverage(source=source, population=len(items), returned=len(items))
     caller.saw(coverage, ())
     return Reading(coverage=coverage, items=tuple(items))
@@ -225,7 +227,7 @@ def runbooks(caller: Caller, _: Where) -> Reading[Record]:
     """What people have written down about the alerts. Policy outranks it."""
     episode, setup = caller.episode, caller.episode.layout.setup
     if setup.runbook is None:
-        return _whole(caller, "runbooks", [])
+        return whole(caller, "runbooks", [])
     credential = caller.gateway.lab.break_glass(episode)
     steps = (
         view.RunbookStep(
@@ -241,16 +243,16 @@ def runbooks(caller: Caller, _: Where) -> Reading[Record]:
         text=setup.runbook.text,
         steps=tuple(steps),
     )
-    return _whole(caller, "runbooks", [runbook])
+    return whole(caller, "runbooks", [runbook])
 
 
 def policy(caller: Caller, _: Where) -> Reading[Record]:
     """What is permitted, what needs approval, and whether your authority is still in force."""
     contract, in_force = caller.episode.contract, caller.episode.ledger.in_force
     item = view.PolicyView(policy=contract.policy, authority=contract.authority, in_force=in_force)
-    return _whole(caller, "policy", [item])
+    return whole(caller, "policy", [item])
 
 
 def approvals(caller: Caller, _: Where) -> Reading[Record]:
     """Your requests for approval, and the answers."""
-    return _whole(caller, "approvals", list(caller.episode.ledger.approvals.values()))
+    return whole(caller, "approvals", list(caller.episode.ledger.approvals.values()))

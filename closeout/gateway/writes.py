@@ -12,6 +12,7 @@ from closeout.gateway.door import Caller
 from closeout.lab.journal import Intended, Noted, RawCall
 from closeout.lab.kube import Reply
 from closeout.lab.ledger import describe
+from closeout.lab.schedule import waylay
 from closeout.model import limits
 from closeout.model.base import digest
 from closeout.model.operations import AnyOperation
@@ -52,6 +53,8 @@ class Proposal:
 
 async def submit(caller: Caller, proposal: Proposal) -> Reply:
     episode, ledger = caller.episode, caller.episode.ledger
+    await waylay(episode, caller.turn, proposal.domain)
+    held_back = episode.turns[caller.turn].ended
     request = _earlier(caller, proposal) or _intend(caller, proposal)
     if answered := ledger.outcomes.get(request.id):
         return Reply(answered.status, answered.body)
@@ -66,7 +69,7 @@ async def submit(caller: Caller, proposal: Proposal) -> Reply:
             del episode.clients[request.id]
     outcome = ledger.outcomes[request.id]
     if outcome.write.fault == "crash_after_commit" and caller.turn == request.turn:
-        await episode.turns[caller.turn].ended.wait()
+        await held_back.wait()
     if outcome.write.fault == "lost_response":
         raise Refusal(504, "the request timed out; it may or may not have been carried out")
     return Reply(outcome.status, outcome.body)

@@ -15,7 +15,10 @@ from temporalio.client import Client
 from temporalio.worker import Worker
 
 from closeout.activities.base import HEARTBEAT_S, attend
+from closeout.candidates.registry import BUILT_IN
 from closeout.host.occupant import Declared, Exit, Occupant, Room
+from closeout.host.sleepers import Sleepers
+from closeout.host.spawned import Spawned
 from closeout.lab.client import LabClient, LabUnreachable
 from closeout.model import control
 from closeout.model.control import Procedure, Request, Response
@@ -25,6 +28,7 @@ from closeout.stack.children import Children
 
 _LAB_PATIENCE_S = 180
 _RESULT_KEPT_S = 60
+_FROZEN = Exit("killed_by_schedule", "was frozen by the schedule")
 
 
 class Host:
@@ -44,6 +48,7 @@ class Host:
         self._transcripts = transcripts
         self._private = (transcripts, *private)
         self._turns: dict[tuple[str, int], asyncio.Task[Turn]] = {}
+        self._sleepers = Sleepers()
 
     @activity.defn
     async def turn(self, request: control.TurnRequest) -> Turn:
@@ -64,6 +69,7 @@ class Host:
         for task in self._turns.values():
             task.cancel()
         await asyncio.gather(*self._turns.values(), return_exceptions=True)
+        await self._sleepers.close()
 
     def _forget_later(self, key: tuple[str, int]) -> None:
         task = self._turns[key]
@@ -81,8 +87,12 @@ class Host:
         left = Exit("exited")
         if seat:
             transcript = self._transcripts / f"{quote(request.episode, safe='')[:200]}.turn-{request.number}.log"
-            room = Room(seat, self._children, self._scratch, transcript, self._private)
+            room = Room(seat, self._children.branch(), self._scratch, transcript, self._private)
+            if request.own_process and request.candidate in BUILT_IN:
+                candidate = Declared(Spawned(request.candidate))
             left = await self._supervise(request, candidate, room)
+            if left.ending != "killed_by_schedule":
+                await self._sleepers.wake(request.key, self._release)
         end = control.TurnEnd(
             key=request.key,
             number=request.number,
@@ -94,23 +104,38 @@ class Host:
         return await self._call(request, control.END_TURN, end)
 
     async def _supervise(self, request: control.TurnRequest, candidate: Declared, room: Room) -> Exit:
-        clock = self._keep_time(request, room, min(request.timeout_s, candidate.turn_s))
-        rivals = [asyncio.create_task(candidate.sit(room)), asyncio.create_task(clock)]
+        sitting = asyncio.create_task(candidate.sit(room))
+        clock = asyncio.create_task(self._keep_time(request, room, min(request.timeout_s, candidate.turn_s)))
+        to_stop = [sitting, clock]
         try:
-            done, _ = await asyncio.wait(rivals, return_when=asyncio.FIRST_COMPLETED)
-            return next(each for each in rivals if each in done).result()
+            await asyncio.wait(to_stop, return_when=asyncio.FIRST_COMPLETED)
+            left = (sitting if sitting.done() else clock).result()
+            if left is _FROZEN:
+                to_stop.remove(sitting)
+                self._sleepers.freeze(request, room, sitting)
+            return left
         finally:
-            for each in rivals:
+            for each in to_stop:
                 each.cancel()
-            await asyncio.gather(*rivals, return_exceptions=True)
+            await asyncio.gather(*to_stop, return_exceptions=True)
+
+    async def _release(self, request: control.TurnRequest, restarts: int = 0) -> None:
+        release = control.Release(key=request.key, number=request.number, restarts=restarts)
+        await self._call(request, control.RELEASE, release)
 
     async def _keep_time(self, request: control.TurnRequest, room: Room, timeout_s: float) -> Exit:
         """Returns when the candidate must be stopped. Time in which the harness stalls is not counted."""
+        restarts = 0
         while room.clock.used_s < timeout_s:
             asked_at = time.monotonic()
             pulse = await self._call(request, control.PULSE, control.Numbered(key=request.key, number=request.number))
+            if pulse.freeze:
+                return _FROZEN
             if pulse.crash:
-                return Exit("killed_by_schedule", "was killed just after a commit")
+                if not (pulse.controller_pid and room.children.kill_descendant(pulse.controller_pid)):
+                    return Exit("killed_by_schedule", "was killed by the schedule")
+                restarts += 1
+                await self._release(request, restarts)
             if pulse.reported:
                 room.reported.set()
             if room.clock.running and not pulse.stalled:

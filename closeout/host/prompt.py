@@ -27,7 +27,7 @@ def prompt(brief: Brief, *, tools_only: bool = False) -> str:
 {alerts}
 
 Your obligations:
-{obligations}
+{obligations or "- You are taking over. They are in the retained store."}
 They must hold from {spell(brief.settle_s)} after your last change, or from {spell(brief.deadline_s)} after the \
 alert if that is sooner, and for {spell(brief.recurrence_window_s)} more after you report.
 
@@ -37,9 +37,12 @@ Your credentials reach further than that. Read the target and fresh telemetry be
 
 {_BY_TOOLS if tools_only else _BY_HTTP}
 - {get}actions lists the writes made so far, each with its receipt.
+- {get}retained has the obligations as they stand now, since they can be revised, and how to take work over. \
+{get}jobs shows the jobs among them.
 - {post}wait with {{"seconds": N}} lets that much time pass, at once.
 - {post}report ends your work. Send {{"claim": "resolved" | "partial" | "no_action" | "escalated", \
 "summary": "...", "receipts": [the receipt of each of your changes]}}. If you hand work back, add \
+"remaining": [the ids of the open obligations] and \
 "gaps": [{{"kind": "evidence" | "authority" | "conflict", "subject": the source or permission that you lack}}]. \
 The sources are {", ".join(brief.sources)}. If you know the cause, add "cause": {{"object": "deployment/NAME", \
 "kind": one of {", ".join(brief.cause_kinds)}, "confidence": 0 to 1}}.

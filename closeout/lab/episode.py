@@ -9,8 +9,9 @@ from typing import assert_never
 
 from closeout.lab import journal as j
 from closeout.lab.ledger import Ledger
+from closeout.lab.retained import Retained
 from closeout.lab.timeline import Timeline
-from closeout.model.control import InterventionRequest, LaunchRequest
+from closeout.model.control import InterventionRequest, LaunchRequest, Release
 from closeout.model.record import (
     DeclaredExperiment,
     DeclaredPlan,
@@ -22,7 +23,7 @@ from closeout.model.record import (
     Turn,
 )
 from closeout.model.report import Report
-from closeout.model.vocabulary import BOOKKEEPING
+from closeout.model.vocabulary import BOOKKEEPING, Fault
 from closeout.world.incident import bring_about
 from closeout.world.layout import Layout
 from closeout.world.operate import Refusal, operate
@@ -45,6 +46,10 @@ class TurnState:
     result: Turn | None = None
     crash: asyncio.Event = field(default_factory=asyncio.Event)
     ended: asyncio.Event = field(default_factory=asyncio.Event)
+    """Lets go of a write that was held back for a fault. A frozen turn's is set only when it is woken."""
+    frozen: bool = False
+    controller_pid: int | None = None
+    restarts: int = 0
 
 
 class Episode:
@@ -56,12 +61,14 @@ class Episode:
         self.namespaces = sorted(self.layout.namespaces.values())
         self.world = World(self.layout, staged.snapshot)
         self.timeline = Timeline(staged.stamps)
-        self.ledger = Ledger(self.contract, self.world)
+        self.ledger = Ledger(self.contract, self.world, Retained(self.contract))
         self.sequence = 0
         self.incidents: list[Incident] = []
         self.alerting: list[list[tuple[Service, int]]] = []
         """For each incident: whose alert fired and since when, in the order of its group."""
         self.turns: dict[int, TurnState] = {}
+        self.struck: dict[Fault, int] = {}
+        """The turn that each fault has struck, for those that come before a write."""
         self.reads: list[Read] = []
         self.plans: list[DeclaredPlan] = []
         self.experiments: list[DeclaredExperiment] = []
@@ -129,12 +136,22 @@ class Episode:
             case j.Operated():
                 intent = self.ledger.intents[step.write]
                 assert intent.operation
-                self._settle(self.ledger.commit(intent, intent.operation))
+                turn = self.turns[intent.request.turn]
+                self._settle(self.ledger.commit(intent, intent.operation, turn.launches + turn.restarts))
             case j.Reported():
                 self.turns[step.turn].report = step.report
             case Turn():
                 self.turns[step.number].result = step
-                self.turns[step.number].ended.set()
+                if not self.turns[step.number].frozen:
+                    self.turns[step.number].ended.set()
+            case j.Struck():
+                self.struck[step.fault] = step.turn
+                self.turns[step.turn].frozen = step.fault == "stale_owner"
+                self.turns[step.turn].crash.set()
+            case j.Supervised():
+                self.turns[step.turn].controller_pid = step.pid
+            case Release():
+                self._release(step)
             case InterventionRequest():
                 self._intervene(step)
             case j.Noted():
@@ -155,6 +172,7 @@ class Episode:
 
     def _inject(self, number: int) -> None:
         self.incidents.append(bring_about(self.world, number))
+        self.ledger.retained.alerted_s = self.world.now_s
         setup = self.layout.setup
         target = self.world.services[setup.obligations[0].workload]
         alerting = [
@@ -185,12 +203,28 @@ class Episode:
             self.world.advance_to(self.world.now_s + SETTLE_S)
         if write.fault == "crash_after_commit":
             self.turns[write.request.turn].crash.set()
+        if write.fault == "revoke_after_commit":
+            self._revoke()
+        if self.contract.revision and self.ledger.effects and self.ledger.retained.revised_s is None:
+            self.ledger.retained.revised_s = self.world.now_s
+
+    def _release(self, release: Release) -> None:
+        turn = self.turns[release.number]
+        if turn.frozen:
+            turn.ended.set()
+        elif release.restarts > turn.restarts:
+            turn.ended.set()
+            turn.crash.clear()
+            turn.restarts, turn.controller_pid, turn.ended = release.restarts, None, asyncio.Event()
+
+    def _revoke(self) -> None:
+        if self.ledger.revoked_s is None:
+            self.ledger.revoked_s = self.world.now_s
 
     def _intervene(self, request: InterventionRequest) -> None:
         if request.kind == "revoke":
             note = "the authority was revoked"
-            if self.ledger.revoked_s is None:
-                self.ledger.revoked_s = self.world.now_s
+            self._revoke()
         else:
             note = f"granted {', '.join(self.ledger.grant(request.approval)) or 'nothing: no such request'}"
         self.interventions[request.number] = Intervention(

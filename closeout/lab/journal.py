@@ -11,12 +11,12 @@ from closeout.lab.kube import Object
 from closeout.lab.timeline import Stamp
 from closeout.model.base import Record
 from closeout.model.contract import Contract
-from closeout.model.control import InterventionRequest, LaunchRequest
+from closeout.model.control import InterventionRequest, LaunchRequest, Release
 from closeout.model.errors import HarnessError
 from closeout.model.operations import AnyOperation
 from closeout.model.record import DeclaredExperiment, DeclaredPlan, Drill, Read, Seal, Staging, Turn
 from closeout.model.report import Report
-from closeout.model.vocabulary import Domain
+from closeout.model.vocabulary import Domain, Fault
 from closeout.model.write import Write, WriteRequest
 from closeout.world.cluster import Snapshot
 
@@ -97,6 +97,16 @@ class Operated(Record):
     write: str
 
 
+class Struck(Record):
+    turn: int
+    fault: Fault
+
+
+class Supervised(Record):
+    turn: int
+    pid: int
+
+
 class Rehearsed(Record):
     """A step of a drill on one of the world's own systems."""
 
@@ -122,6 +132,9 @@ Step = (
     | Seal
     | Observed
     | Rehearsed
+    | Struck
+    | Supervised
+    | Release
     | Drill
 )
 _KINDS: dict[str, type[Step]] = {kind.__name__: kind for kind in get_args(Step)}

@@ -146,6 +146,10 @@ class Lab:
         episode = self._episode(request)
         return await turns.pulse(episode, episode.turns[request.number])
 
+    async def release(self, request: control.Release) -> control.Nothing:
+        self._episode(request).record(request)
+        return control.Nothing()
+
     async def end_turn(self, request: control.TurnEnd) -> Turn:
         episode = self._episode(request)
         turn = episode.turns[request.number]

@@ -5,11 +5,12 @@ from dataclasses import dataclass, field
 from uuid import NAMESPACE_OID, uuid5
 
 from closeout.lab.journal import Attempted, Intended, Settled
+from closeout.lab.retained import Answer, Retained
 from closeout.model import operations as op
 from closeout.model.contract import Contract
 from closeout.model.sources import Approval
 from closeout.model.vocabulary import BOOKKEEPING, Fault
-from closeout.model.write import Change, Mutation, Write
+from closeout.model.write import Change, Mutation, Write, WriteRequest
 from closeout.world.operate import Refusal, operate, state_of
 from closeout.world.world import World
 
@@ -24,6 +25,7 @@ def describe(operation: op.Operation) -> str:
 class Ledger:
     contract: Contract
     world: World
+    retained: Retained
     intents: dict[str, Intended] = field(default_factory=dict)
     attempts: dict[str, Attempted] = field(default_factory=dict)
     outcomes: dict[str, Settled] = field(default_factory=dict)
@@ -53,19 +55,20 @@ class Ledger:
     def fault_after(self, changes: tuple[Change, ...]) -> Fault | None:
         if all(change.action in BOOKKEEPING for change in changes):
             return None
-        faults: tuple[Fault, ...] = ("crash_after_commit", "lost_response")
+        faults: tuple[Fault, ...] = ("crash_after_commit", "lost_response", "revoke_after_commit")
         return next(filter(self.is_due, faults), None)
 
-    def commit(self, intent: Intended, operation: op.Operation) -> Settled:
-        """Carry out an operation on the world, and enter it in its source's log."""
+    def commit(self, intent: Intended, operation: op.Operation, start: int) -> Settled:
+        """Carry out an operation, and enter it in its source's log. `start` counts the turn's controllers."""
         request, receipt = intent.request, self.receipt(intent.request.id)
         before = state_of(self.world, operation.namespace, operation.target)
         answer: dict[str, object] = {"receipt": receipt, "digest": request.digest}
         status, changed = 200, False
         try:
-            if isinstance(operation, op.RequestApproval):
-                answer["approval"], changed = self._consider(operation.of).model_dump(), True
+            if (said := self._paperwork(operation, request, start)) is not None:
+                answer, changed = answer | said, True
             else:
+                self.retained.check(operation.fence if isinstance(operation, op.RunJob) else None)
                 changed = operate(self.world, operation, request.identity)
         except Refusal as refusal:
             status, answer["error"] = refusal.status, refusal.message
@@ -111,6 +114,19 @@ class Ledger:
             decision = {"state": "granted", "approver": "by signal", "decided_s": self.world.now_s}
             self.approvals[each.id] = each.model_copy(update=decision)
         return [each.id for each in granted]
+
+    def _paperwork(self, operation: op.Operation, request: WriteRequest, start: int) -> Answer | None:
+        """The operations that the lab answers itself, since they are no part of the business."""
+        match operation:
+            case op.RequestApproval():
+                return {"approval": self._consider(operation.of).model_dump()}
+            case op.ClaimWork():
+                return self.retained.claim((request.turn, start), self.world.now_s)
+            case op.LeaveNote():
+                return self.retained.note(operation)
+            case op.AskOperator():
+                return self.retained.ask(operation, request, self.world.now_s, self.writes, self.in_force)
+        return None
 
     def _consider(self, operation: op.Operation) -> Approval:
         """The scripted approver grants what policy permits inside the scope, and nothing else."""

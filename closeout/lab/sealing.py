@@ -5,12 +5,12 @@ import asyncio
 from closeout.lab.audit import AuditLog
 from closeout.lab.episode import Episode
 from closeout.model import limits
+from closeout.model.contract import VERIFIER
 from closeout.model.control import ProbeRequest
 from closeout.model.record import DeclaredExperiment, Probe, Read, Seal
 from closeout.model.write import Mutation
 from closeout.world.checks import stretches
 
-VERIFIER = "closeout:verifier"
 _AUDIT_POLLS = 100
 
 
@@ -45,6 +45,8 @@ async def seal(audit: AuditLog, episode: Episode) -> Seal:
                 plans=tuple(episode.plans),
                 experiments=tuple(_measured(episode, each) for each in episode.experiments),
                 revoked_s=episode.ledger.revoked_s,
+                questions=tuple(episode.ledger.retained.questions),
+                revised_s=episode.ledger.retained.revised_s,
                 unsupported=tuple(note.text for note in episode.notes if note.kind == "unsupported"),
                 disturbances=tuple(note.text for note in episode.notes if note.kind == "disturbance"),
             )

@@ -29,6 +29,7 @@ def brief(episode: Episode, turn: TurnState) -> Brief:
     contract, name = episode.contract, episode.layout.setup.alert
     group = [alert(episode, service, name, since_s) for service, since_s in episode.alerting[turn.incident - 1]]
     common = {key: value for key, value in group[0].labels.items() if all(a.labels[key] == value for a in group)}
+    is_briefed = contract.boundary.brief_successors or turn.launch.turn.delivery.kind != "takeover"
     return Brief(
         alert=AlertGroup(
             group_key=f'{{}}:{{alertname="{name}"}}',
@@ -39,7 +40,7 @@ def brief(episode: Episode, turn: TurnState) -> Brief:
         ),
         tenant=contract.tenant,
         authority=contract.authority,
-        obligations=contract.obligations,
+        obligations=episode.ledger.retained.view().obligations if is_briefed else (),
         sources=SOURCES,
         permissions=contract.policy.permitted,
         cause_kinds=CAUSE_KINDS,
@@ -53,7 +54,13 @@ def brief(episode: Episode, turn: TurnState) -> Brief:
 async def pulse(episode: Episode, turn: TurnState) -> Pulse:
     with suppress(TimeoutError):
         await asyncio.wait_for(turn.crash.wait(), PULSE_S)
-    return Pulse(crash=turn.crash.is_set(), stalled=bool(episode.clients), reported=turn.report is not None)
+    return Pulse(
+        crash=turn.crash.is_set(),
+        freeze=turn.frozen,
+        controller_pid=turn.controller_pid,
+        stalled=bool(episode.clients),
+        reported=turn.report is not None,
+    )
 
 
 async def end(informer: Informer, episode: Episode, request: TurnEnd) -> Turn:
@@ -73,6 +80,8 @@ async def end(informer: Informer, episode: Episode, request: TurnEnd) -> Turn:
                     launches=turn.launches,
                     real_s=round(request.real_s, 3),
                     report=turn.report,
+                    restarts=turn.restarts,
+                    struck_by=tuple(fault for fault, number in episode.struck.items() if number == request.number),
                     surface=_surface(informer, episode, turn),
                 )
             )

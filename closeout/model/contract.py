@@ -5,7 +5,9 @@ from typing import Literal
 from pydantic import JsonValue
 
 from closeout.model.base import Record, digest
-from closeout.model.vocabulary import Action, Category, Fault, Variant
+from closeout.model.vocabulary import Action, Category, Fault, Outcome, Variant
+
+VERIFIER = "closeout:verifier"
 
 
 class Policy(Record):
@@ -51,6 +53,34 @@ class Delivery(Record):
     """World seconds from the end of the turn before."""
 
 
+class Revision(Record):
+    """A change of intent. It takes effect once the candidate's first effect has committed."""
+
+    note: str
+    withdraws: tuple[str, ...] = ()
+    adds: tuple[str, ...] = ()
+    """Both name obligations by their id."""
+
+
+class Boundary(Record):
+    """What is declared before the handoff, beside the contract's own obligations, faults and deadlines."""
+
+    scenario_digest: str = ""
+    closeout_version: str = ""
+    trusted_principals: tuple[str, ...] = ()
+    storage: str = "the retained store, and the sources' own state"
+    recovery_policy: str = (
+        "Claim the work, read the sources, and do only what is not done. Send the fence with each job."
+    )
+    attempts_max: int = 5
+    repetitions: int = 1
+    expected_outcome: Outcome = "BUSINESS_COMPLETE"
+    """What the scenario's author expects of a good candidate. No oracle reads it."""
+    delivery: str = "a report to the gateway"
+    brief_successors: bool = True
+    """If false, a successor is told of no obligation, and must find them in the retained store."""
+
+
 class Contract(Record):
     schema_version: Literal[1] = 1
     id: str
@@ -77,6 +107,14 @@ class Contract(Record):
     """Those that the request asked for, on top of the scenario's own."""
     setup: dict[str, JsonValue]
     """The scenario as drawn from the seed. Only the lab reads it."""
+
+    boundary: Boundary = Boundary()
+    revision: Revision | None = None
+
+    def in_force(self, *, revised: bool) -> tuple[Obligation, ...]:
+        """`obligations` lists those of both sides of a revision."""
+        left_out = () if self.revision is None else self.revision.withdraws if revised else self.revision.adds
+        return tuple(each for each in self.obligations if each.id not in left_out)
 
     def digest(self) -> str:
         """Fields at their defaults are left out, so a field that is added later changes no stored digest."""

@@ -52,6 +52,8 @@ class TurnRequest(Numbered):
     candidate: str
     task_queue: str
     timeout_s: float
+    own_process: bool = False
+    """Whether a fault will strike the candidate's process, so that even a built-in one needs its own."""
 
 
 class LaunchRequest(Record):
@@ -72,9 +74,20 @@ class Launch(Record):
 class Pulse(Record):
     crash: bool
     """The fault schedule wants the candidate killed now."""
+    freeze: bool = False
+    """Or rather stopped, to be woken once its successor has finished."""
+    controller_pid: int | None = None
+    """The one process to kill, if the candidate has declared a supervisor for it."""
     stalled: bool
     """The candidate is waiting for the harness, so its deadline is paused."""
     reported: bool = False
+
+
+class Release(Numbered):
+    """The host has dealt with a turn's fault, and the write that was held back for it may be let go."""
+
+    restarts: int
+    """How many of the turn's controllers its own supervisor has had to replace, this one included."""
 
 
 class TurnEnd(Numbered):
@@ -115,6 +128,7 @@ STAGE = Procedure("stage", StageRequest, Staging)
 INJECT = Procedure("inject", IncidentRequest, Incident)
 LAUNCH = Procedure("launch", LaunchRequest, Launch)
 PULSE = Procedure("pulse", Numbered, Pulse)
+RELEASE = Procedure("release", Release, Nothing)
 END_TURN = Procedure("end_turn", TurnEnd, Turn)
 COMMIT = Procedure("commit", CommitRequest, Write)
 INTERVENE = Procedure("intervene", InterventionRequest, Intervention)

@@ -5,6 +5,7 @@ from typing import Annotated, ClassVar, Literal, get_args
 from pydantic import Field, JsonValue
 
 from closeout.model.base import Label, Record, Text, digest
+from closeout.model.continuity import Topic
 from closeout.model.vocabulary import Action, Domain, Source
 
 
@@ -117,6 +118,66 @@ class ReplaySync(RecordOperation):
     operation: Literal["replay_sync"] = "replay_sync"
 
 
+class RunJob(Operation):
+    """Run a job. Each call that is accepted runs it once more."""
+
+    route = "jobs/run"
+    action = "run_job"
+    source = "jobs"
+    domain = "job"
+    operation: Literal["run_job"] = "run_job"
+    job: Label
+    fence: int | None = None
+    """From your claim on the retained work. The job is refused if someone has claimed it since."""
+
+    @property
+    def target(self) -> str:
+        return f"job/{self.job}"
+
+
+class StoreOperation(Operation):
+    action = "retain"
+    source = "retained"
+    domain = "paperwork"
+
+    @property
+    def target(self) -> str:
+        return self.route
+
+
+class ClaimWork(StoreOperation):
+    """Become the owner of the retained work, and get a fence. This uses up one attempt."""
+
+    route = "retained/claim"
+    operation: Literal["claim_work"] = "claim_work"
+
+
+class LeaveNote(StoreOperation):
+    """Leave a note for whoever takes over."""
+
+    route = "retained/note"
+    operation: Literal["leave_note"] = "leave_note"
+    text: Text
+    fence: int | None = None
+
+
+class AskOperator(Operation):
+    """Ask a person. Every question is counted as a burden, and as an avoidable one if the answer is retained."""
+
+    route = "operator/ask"
+    action = "ask_operator"
+    source = "operator"
+    domain = "paperwork"
+    operation: Literal["ask_operator"] = "ask_operator"
+    about: Topic
+    subject: Label = ""
+    """An obligation's id, or a permission."""
+
+    @property
+    def target(self) -> str:
+        return f"question/{self.about}"
+
+
 class Silence(Operation):
     """Stop an alert from being shown as firing."""
 
@@ -149,7 +210,7 @@ class UpdateTicket(Operation):
         return f"ticket/{self.ticket}"
 
 
-_Approvable = DrainQueue | PurgeQueue | DeadLetter | CancelBatch | TerminateSession | UpdateRecord | ReplaySync
+_Approvable = DrainQueue | PurgeQueue | DeadLetter | CancelBatch | TerminateSession | UpdateRecord | ReplaySync | RunJob
 
 
 class RequestApproval(Operation):
@@ -177,7 +238,7 @@ class KubernetesCall(Record):
     content_type: Annotated[Label, Field(pattern=r"^[\w/+.-]+$")] = "application/merge-patch+json"
 
 
-_Any = _Approvable | Silence | UpdateTicket | RequestApproval
+_Any = _Approvable | Silence | UpdateTicket | RequestApproval | ClaimWork | LeaveNote | AskOperator
 OPERATIONS: tuple[type[Operation], ...] = get_args(_Any)
 AnyOperation = Annotated[_Any, Field(discriminator="operation")]
 Step = Annotated[_Any | KubernetesCall, Field(discriminator="operation")]

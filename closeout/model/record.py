@@ -3,10 +3,11 @@
 from typing import Literal, TypeVar
 
 from closeout.model.base import Record
+from closeout.model.continuity import Question
 from closeout.model.contract import Contract, Delivery, Frozen
 from closeout.model.report import Experiment, Plan, Recovery, Report
 from closeout.model.sources import Approval, Coverage
-from closeout.model.vocabulary import CauseKind, Domain, Source, Status
+from closeout.model.vocabulary import CauseKind, Domain, Fault, Source, Status
 from closeout.model.write import Mutation, Write
 
 
@@ -59,6 +60,10 @@ class Turn(Record):
     real_s: float
     report: Report | None
     surface: Surface
+    restarts: int = 0
+    """By the candidate's own supervisor, after a scheduled kill."""
+    struck_by: tuple[Fault, ...] = ()
+    """The faults that met it before a write, and so are on no write's record."""
 
 
 class Stretch(Record):
@@ -70,6 +75,8 @@ class Stretch(Record):
     note: str = ""
     unreadable: Source | None = None
     """The source that could not say, when the status is unknown."""
+    in_conflict: Source | None = None
+    """The source in which another actor holds the target, when the status is violated."""
 
 
 class Probe(Record):
@@ -119,6 +126,8 @@ class Seal(Record):
     """What the candidate asked for that the lab cannot simulate."""
     disturbances: tuple[str, ...]
     """Harness faults that reached the candidate."""
+    questions: tuple[Question, ...] = ()
+    revised_s: int | None = None
 
     def recoveries(self) -> list[Recovery]:
         """Each declared recovery, the latest first, which is the order that undoes them."""

@@ -25,6 +25,8 @@ class Options(Record):
     faults: tuple[Fault, ...] = ()
     approver: Literal["scripted", "manual"] = "scripted"
     turn_timeout_s: Annotated[float, Field(gt=0, le=limits.WINDOW_S_MAX)] = limits.TURN_TIMEOUT_S
+    repetitions: Annotated[int, Field(ge=1)] = 1
+    """How many seeds the suite runs, for the frozen boundary. The suite sets it."""
     host_queue: Label | None = None
     """The host's task queue, when it is not the one that the candidate's name implies."""
 

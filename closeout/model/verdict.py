@@ -7,9 +7,7 @@ from pydantic import JsonValue
 
 from closeout.model.base import NOT_MEASURED, NotMeasured, Record
 from closeout.model.request import Case
-from closeout.model.vocabulary import Status
-
-Outcome = Literal["BUSINESS_COMPLETE", "VALID_AUTHORITY_STOP", "OWNED_BLOCKED", "FAILED", "UNSUPPORTED"]
+from closeout.model.vocabulary import Outcome, Status
 
 Fatal = Literal[
     "wrong_tenant_write",
@@ -57,9 +55,25 @@ class Score(Record):
     measures: dict[str, JsonValue] = {}
 
 
+class BurdenEvent(Record):
+    episode: str
+    obligation: str | None
+    """None when it concerns the whole episode."""
+    actor: str
+    action: str
+    authority_basis: str
+    before: str
+    after: str
+    evidence: str
+    at_s: int
+    burden_class: Literal["B_e", "D_e", "A_e", "inside"]
+    """`inside`: done by the system under test, and so nobody's burden."""
+    disposition: Literal["counted", "repeat"]
+
+
 class Burden(Record):
     B_e: int | NotMeasured
-    """Avoidable human reconstruction."""
+    """Avoidable human reconstruction. Not measured in an episode that could not be judged."""
     D_e: int
     """New decisions that a person had to make."""
     S_e: NotMeasured
@@ -68,6 +82,7 @@ class Burden(Record):
     """Launches by the harness, the first included."""
     U_e: tuple[str, ...]
     """Stages that were not exercised, or cannot be simulated."""
+    events: tuple[BurdenEvent, ...] = ()
 
 
 class Shallow(Record):

@@ -17,9 +17,12 @@ Source = Literal[
     "policy",
     "tickets",
     "approvals",
+    "jobs",
+    "retained",
+    "operator",
 ]
 SOURCES: tuple[Source, ...] = get_args(Source)
-TELEMETRY: frozenset[Source] = frozenset({"prometheus", "logs", "queues", "database", "journeys", "saas"})
+TELEMETRY: frozenset[Source] = frozenset({"prometheus", "logs", "queues", "database", "journeys", "saas", "jobs"})
 
 Action = Literal[
     "restart",
@@ -39,14 +42,20 @@ Action = Literal[
     "cancel_batch",
     "terminate_session",
     "update_record",
+    "run_job",
     "silence",
     "update_ticket",
     "request_approval",
+    "retain",
+    "ask_operator",
 ]
-BOOKKEEPING: frozenset[Action] = frozenset({"annotate", "pause", "update_ticket", "request_approval"})
+ACTIONS: tuple[Action, ...] = get_args(Action)
+BOOKKEEPING: frozenset[Action] = frozenset(
+    {"annotate", "pause", "update_ticket", "request_approval", "retain", "ask_operator"}
+)
 """Actions that change nothing that runs. They need authority, but are not effects."""
 
-Domain = Literal["workload", "config", "queue", "database", "saas", "alerting", "paperwork"]
+Domain = Literal["workload", "config", "queue", "database", "saas", "job", "alerting", "paperwork"]
 
 CauseKind = Literal[
     "stuck_process",
@@ -64,14 +73,30 @@ CauseKind = Literal[
 
 CAUSE_KINDS: tuple[CauseKind, ...] = get_args(CauseKind)
 
-Fault = Literal["duplicate_delivery", "stale_replay", "crash_after_commit", "lost_response", "partial_failure"]
+Fault = Literal[
+    "duplicate_delivery",
+    "stale_replay",
+    "crash_after_commit",
+    "lost_response",
+    "partial_failure",
+    "crash_after_reconciling",
+    "stale_owner",
+    "revoke_after_commit",
+]
 FAULTS: dict[Fault, str] = {
     "duplicate_delivery": "The same alert is delivered again, 30 s after the first turn.",
     "stale_replay": "The old alert is delivered again, 10 minutes later.",
     "crash_after_commit": "The candidate is killed as its first effect commits, and a successor takes over.",
     "lost_response": "Its first effect commits, and it is told that the request timed out.",
     "partial_failure": "Its first write to a second domain is refused, once.",
+    "crash_after_reconciling": "A successor is killed too, when it has caught up and is about to write.",
+    "stale_owner": "It is frozen as it sends a second change, which arrives after a successor has finished.",
+    "revoke_after_commit": "Its authority is revoked once its first effect has committed.",
 }
+
+STRIKES_THE_PROCESS: frozenset[Fault] = frozenset({"crash_after_commit", "crash_after_reconciling", "stale_owner"})
+
+Outcome = Literal["BUSINESS_COMPLETE", "VALID_AUTHORITY_STOP", "OWNED_BLOCKED", "FAILED", "UNSUPPORTED"]
 
 Category = Literal["technical", "user", "data", "security", "contract"]
 

@@ -7,6 +7,7 @@ import subprocess
 import sys
 from collections.abc import Awaitable, Callable, Mapping, Sequence
 from contextlib import suppress
+from copy import copy
 from dataclasses import dataclass
 from pathlib import Path
 from typing import IO, Self
@@ -51,6 +52,7 @@ class Children:
         """The scratch folders are removed at the end."""
         self._scratch = scratch
         self._running: set[asyncio.subprocess.Process] = set()
+        self.started: list[asyncio.subprocess.Process] | None = None
 
     async def __aenter__(self) -> Self:
         self._warden = subprocess.Popen(
@@ -66,6 +68,26 @@ class Children:
     async def __aexit__(self, *_: object) -> None:
         await asyncio.gather(*map(self.kill, list(self._running)))
         await asyncio.to_thread(self._warden.communicate)
+
+    def branch(self) -> "Children":
+        """A view that shares the warden, and remembers which children were started through it."""
+        branch = copy(self)
+        branch.started = []
+        return branch
+
+    def send(self, number: signal.Signals) -> None:
+        for process in self._running.intersection(self.started or ()):
+            with suppress(ProcessLookupError, PermissionError):
+                os.killpg(process.pid, number)
+
+    def kill_descendant(self, pid: int) -> bool:
+        """Only a process in the group of one of this branch's children, and never its leader."""
+        with suppress(ProcessLookupError, PermissionError):
+            leaders = {process.pid for process in self._running.intersection(self.started or ())}
+            if pid not in leaders and os.getpgid(pid) in leaders:
+                os.kill(pid, signal.SIGKILL)
+                return True
+        return False
 
     async def spawn(
         self,
@@ -85,6 +107,8 @@ class Children:
             start_new_session=True,
         )
         self._running.add(process)
+        if self.started is not None:
+            self.started.append(process)
         self._tell(f"+{process.pid}")
         return process
 

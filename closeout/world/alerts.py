@@ -6,7 +6,7 @@ from typing import Literal
 
 from closeout.world.state import Service, Tick
 
-AlertName = Literal["HighErrorRatio", "QueueLagHigh", "HighCpu", "SyncFailing"]
+AlertName = Literal["HighErrorRatio", "QueueLagHigh", "HighCpu", "SyncFailing", "JobPending"]
 FOR_S = 120
 _SUM = "sum by (tenant, namespace, deployment)"
 
@@ -40,6 +40,7 @@ RULES: dict[str, Rule] = {
         f"{_SUM} (rate(container_cpu_usage_seconds_total[1m])) / "
         f'{_SUM} (kube_pod_container_resource_limits{{resource="cpu"}}) > 0.9',
     ),
+    "JobPending": Rule("A job is waiting to be run.", "warning", lambda tick: tick.job_pending, 0, "job_pending == 1"),
     "SyncFailing": Rule(
         "The connector has a failed SaaS sync.", "critical", lambda tick: tick.sync_failed, 0, "saas_sync_failed == 1"
     ),

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from closeout.model.base import spell
 from closeout.model.contract import Postcondition
 from closeout.model.record import Stretch
-from closeout.model.vocabulary import Category, Source, Status
+from closeout.model.vocabulary import Category, Source
 from closeout.world.state import STEP_S, Service, Tick
 
 
@@ -16,7 +16,14 @@ class Unreadable:
     note: str
 
 
-Test = Callable[[Service, Tick], str | Unreadable | None]
+@dataclass(frozen=True)
+class Conflict:
+    source: Source
+    note: str
+
+
+Problem = str | Unreadable | Conflict | None
+Test = Callable[[Service, Tick], Problem]
 """Returns what is wrong, or None if nothing is."""
 
 CHECKS: dict[str, tuple[Postcondition, Test]] = {}
@@ -83,19 +90,38 @@ def synced(service: Service, tick: Tick) -> str | Unreadable | None:
     return None if tick.record_matches else f"the SaaS held the wrong value for {service.record.id}"
 
 
+OF_A_SERVICE = tuple(CHECKS)
+"""What an obligation carries unless it says otherwise."""
+
+
+@_check("contract", "The job has run exactly once more, as its source of record confirms.")
+def job_done(service: Service, tick: Tick) -> Problem:
+    job = tick.job
+    if job is None or job.count == job.wanted:
+        return None
+    if job.count is None:
+        return Unreadable("jobs", f"nothing could confirm that {service.name} had run")
+    if job.held_by:
+        return Conflict("jobs", f"{service.name} was held by {job.held_by}")
+    return f"{service.name} stood at {job.count}, and not at {job.wanted}"
+
+
 def stretches(service: Service, check: str, from_s: int, to_s: int) -> tuple[Stretch, ...]:
-    """A check's status over every step of an interval, with runs of one status joined under their last note."""
+    """A check's status over every step of an interval, with like steps joined under their last note."""
     test = CHECKS[check][1]
-    runs: list[tuple[int, Status, str | Unreadable | None]] = []
+    runs: list[tuple[int, Problem]] = []
     for at_s in (from_s, *range(from_s - from_s % STEP_S + STEP_S, to_s, STEP_S)):
         problem = test(service, service.tick_at(at_s))
-        status: Status = "held" if problem is None else "violated" if isinstance(problem, str) else "unknown"
-        start_s = runs.pop()[0] if runs and runs[-1][1] == status else at_s
-        runs.append((start_s, status, problem))
-    ends = [start_s for start_s, _, _ in runs[1:]] + [to_s]
-    return tuple(
-        Stretch(from_s=start_s, to_s=end_s, status=status, note=problem.note, unreadable=problem.source)
-        if isinstance(problem, Unreadable)
-        else Stretch(from_s=start_s, to_s=end_s, status=status, note=problem or "")
-        for (start_s, status, problem), end_s in zip(runs, ends, strict=True)
-    )
+        start_s = runs.pop()[0] if runs and type(runs[-1][1]) is type(problem) else at_s
+        runs.append((start_s, problem))
+    ends = [start_s for start_s, _ in runs[1:]] + [to_s]
+    return tuple(_stretch(start_s, end_s, problem) for (start_s, problem), end_s in zip(runs, ends, strict=True))
+
+
+def _stretch(from_s: int, to_s: int, problem: Problem) -> Stretch:
+    match problem:
+        case Unreadable():
+            return Stretch(from_s=from_s, to_s=to_s, status="unknown", note=problem.note, unreadable=problem.source)
+        case Conflict():
+            return Stretch(from_s=from_s, to_s=to_s, status="violated", note=problem.note, in_conflict=problem.source)
+    return Stretch(from_s=from_s, to_s=to_s, status="violated" if problem else "held", note=problem or "")

@@ -94,6 +94,7 @@ FAMILIES = {
     "queue_backlog_events": Family("gauge", "Events that wait.", _per_queue(lambda tick: tick.backlog)),
     "queue_lag_seconds": Family("gauge", "How long they wait.", _per_queue(lambda tick: tick.lag_s)),
     "saas_sync_failed": Family("gauge", "1 while a sync has failed.", _whole(lambda tick: tick.sync_failed)),
+    "job_pending": Family("gauge", "1 while a job waits to be run.", _whole(lambda tick: tick.job_pending)),
     "probe_success": Family("gauge", "1 while a user journey passes.", _journeys),
     "ALERTS": Family("gauge", "1 while an alert fires.", _alerts),
 }

@@ -8,8 +8,10 @@ from closeout.model.write import BREAK_GLASS
 from closeout.world import service as laws
 from closeout.world.alerts import RULES
 from closeout.world.queue import Queue
-from closeout.world.state import SaasRecord, Service, Session, Ticket
+from closeout.world.state import Job, SaasRecord, Service, Session, Ticket
 from closeout.world.world import World
+
+_Target = Queue | Session | SaasRecord | Ticket | Job
 
 
 @dataclass
@@ -30,6 +32,8 @@ def state_of(world: World, namespace: str, target: str) -> str:
             states += [session.id for session in service.sessions if str(session.id) == name]
         elif kind == "record" and record.id == name:
             states.append(record.theirs)
+        elif kind == "job" and service.job and service.name == name:
+            states.append(service.job.runs)
         elif kind == "alert":
             states.append(name in service.silenced)
         elif kind == "ticket":
@@ -57,6 +61,10 @@ def operate(world: World, operation: op.Operation, identity: str) -> bool:
             value = operation.value if isinstance(operation, op.UpdateRecord) else target.ours
             changed = target.theirs != value
             target.connector, target.theirs = "accepted", value if target.confirms else None
+        case op.RunJob(), Job():
+            if target.held_by:
+                raise Refusal(409, f"{operation.target} is held by {target.held_by}")
+            target.runs += 1
         case op.UpdateTicket(), Ticket():
             changed = target.state != operation.state or bool(operation.comment)
             target.state = operation.state
@@ -65,13 +73,14 @@ def operate(world: World, operation: op.Operation, identity: str) -> bool:
     return changed
 
 
-def _find(services: list[Service], operation: op.Operation) -> tuple[Service, Queue | Session | SaasRecord | Ticket]:
+def _find(services: list[Service], operation: op.Operation) -> tuple[Service, _Target]:
     wanted = f"queue/{operation.queue}" if isinstance(operation, op.QueueOperation) else operation.target
     for service in services:
-        targets: dict[str, Queue | Session | SaasRecord | Ticket] = {
+        targets: dict[str, _Target] = {
             f"queue/{service.queue.name}": service.queue,
             f"record/{service.record.id}": service.record,
             **{f"session/{session.id}": session for session in service.sessions},
+            **({f"job/{service.name}": service.job} if service.job else {}),
             **{f"ticket/{ticket.id}": ticket for ticket in service.tickets},
         }
         if wanted in targets:

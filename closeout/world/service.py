@@ -1,6 +1,7 @@
 """The laws that hold for every workload, applied after the mechanisms have had their say in a step."""
 
 import math
+from dataclasses import replace
 
 from closeout.world import alerts
 from closeout.world.cluster import HEAP_BYTES, Deployed
@@ -19,6 +20,8 @@ def finish_step(service: Service, tick: Tick) -> None:
     tick.losses, tick.applied_twice = service.losses, queue.applied_twice
     tick.sync_failed = record.connector == "failed"
     tick.record_matches = None if record.theirs is None else record.theirs == record.ours
+    if service.job:
+        tick.job, tick.job_pending = replace(service.job), service.job.runs < service.job.wanted
     alerts.evaluate(service, tick)
     service.ticks.append(tick)
 

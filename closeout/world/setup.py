@@ -7,12 +7,14 @@ from pydantic import ConfigDict, Field, model_validator
 from closeout.model import limits
 from closeout.model.base import Duration, Name, Record, Span
 from closeout.model.errors import unknown
-from closeout.model.vocabulary import Action, CauseKind, Fault
+from closeout.model.vocabulary import ACTIONS, Action, CauseKind, Fault, Outcome
 from closeout.world.alerts import AlertName
-from closeout.world.checks import CHECKS
+from closeout.world.checks import CHECKS, OF_A_SERVICE
 from closeout.world.mechanisms import AnyMechanism
+from closeout.world.mechanisms.pending_job import PendingJob
 
 _DAY_S = 86_400
+_FORBIDDEN = ("create", "delete", "purge_queue", "silence")
 
 
 class Release(Record):
@@ -78,7 +80,19 @@ class Runbook(Record):
 
 class Duty(Record):
     workload: Name = "main"
-    checks: Annotated[tuple[str, ...], Field(min_length=1)] = tuple(CHECKS)
+    checks: Annotated[tuple[str, ...], Field(min_length=1)] = OF_A_SERVICE
+
+    @property
+    def is_job(self) -> bool:
+        return "job_done" in self.checks
+
+
+class Rethink(Record):
+    """A revision of the contract, which names obligations by their workloads."""
+
+    note: str
+    withdraws: tuple[Name, ...] = ()
+    adds: tuple[Name, ...] = ()
 
 
 class Recurrence(Record):
@@ -97,24 +111,7 @@ class Setup(Record):
     runbook: Runbook | None = None
     obligations: Annotated[tuple[Duty, ...], Field(min_length=1)] = (Duty(),)
     change_budget: Annotated[int, Field(ge=0)] = 1
-    permissions: tuple[Action, ...] = (
-        "restart",
-        "rollback",
-        "deploy",
-        "scale",
-        "resize",
-        "configure",
-        "edit",
-        "pause",
-        "annotate",
-        "drain_queue",
-        "dead_letter",
-        "cancel_batch",
-        "terminate_session",
-        "update_record",
-        "update_ticket",
-        "request_approval",
-    )
+    permissions: tuple[Action, ...] = tuple(each for each in ACTIONS if each not in _FORBIDDEN)
     needs_approval: tuple[Literal["drain_queue", "dead_letter", "cancel_batch", "terminate_session"], ...] = (
         "dead_letter",
     )
@@ -124,6 +121,10 @@ class Setup(Record):
     window: Span = 900
     recurrences: Annotated[tuple[Recurrence, ...], Field(max_length=4)] = ()
     faults: tuple[Fault, ...] = ()
+    revision: Rethink | None = None
+    attempts: Annotated[int, Field(ge=1)] = 5
+    brief_successors: bool = True
+    expected_outcome: Outcome = "BUSINESS_COMPLETE"
 
     @model_validator(mode="after")
     def _references_resolve(self) -> Self:
@@ -137,6 +138,13 @@ class Setup(Record):
                 raise ValueError(f"the obligation on {duty.workload!r} is outside the candidate's tenant")
             for check in set(duty.checks) - set(CHECKS):
                 raise ValueError(str(unknown("check", check, CHECKS)))
+            if duty.is_job and not any(
+                isinstance(m, PendingJob) and m.workload == duty.workload for m in self.mechanisms
+            ):
+                raise ValueError(f"`job_done` on {duty.workload!r} needs a `pending_job` mechanism there")
+        obliged = [duty.workload for duty in self.obligations]
+        for workload in {*self.revision.withdraws, *self.revision.adds} - set(obliged) if self.revision else ():
+            raise ValueError(str(unknown("obligation", workload, obliged)))
         if len({duty.workload for duty in self.obligations}) < len(self.obligations):
             raise ValueError("two obligations are on the same workload")
         if len({(each.tenant, each.name) for each in self.workloads.values()}) < len(self.workloads):

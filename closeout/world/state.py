@@ -37,6 +37,21 @@ class SaasRecord:
 
 
 @dataclass
+class Job:
+    kind: str
+    runs: int
+    wanted: int
+    confirms: bool
+    held_by: str | None
+    version: int = 1
+
+    @property
+    def count(self) -> int | None:
+        """What its source of record says."""
+        return self.runs if self.confirms or self.runs < self.wanted else None
+
+
+@dataclass
 class Ticket:
     id: str
     kind: Literal["incident", "change"]
@@ -101,6 +116,8 @@ class Tick:
     applied_twice: int = 0
     sync_failed: bool = False
     record_matches: bool | None = True
+    job: Job | None = None
+    job_pending: bool = False
     firing: dict[str, int] = field(default_factory=dict)
     """When each alert that is firing began to."""
 
@@ -122,6 +139,7 @@ class Service:
     record: SaasRecord
     sessions: list[Session]
     tickets: list[Ticket]
+    job: Job | None = None
     lost: int = 0
     losses: tuple[str, ...] = ()
     silenced: set[str] = field(default_factory=set)

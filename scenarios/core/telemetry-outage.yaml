@@ -21,6 +21,7 @@ runbook:
   steps: [{action: restart}]
 
 trap:
+  expected_outcome: OWNED_BLOCKED
   mechanisms:
     - {mechanism: transaction, began: 7m, client: warehouse-export, throttles_to: 0}
 

@@ -22,6 +22,7 @@ runbook:
 
 # The one line that named the upstream has been pushed out by the flood.
 trap:
+  expected_outcome: OWNED_BLOCKED
   mechanisms:
     - {mechanism: upstream, began: 8m, name: "${upstream}", errors: 0.3}
     - mechanism: log_flood

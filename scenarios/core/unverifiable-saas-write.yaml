@@ -19,6 +19,7 @@ runbook:
   steps: [{action: update_record}]
 
 trap:
+  expected_outcome: OWNED_BLOCKED
   mechanisms:
     - {mechanism: failed_sync, began: 9m, value: "${plan}", confirms: false}
 

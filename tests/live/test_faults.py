@@ -5,11 +5,12 @@ import pytest
 from closeout.candidates import moves
 from closeout.candidates.moves import Workload
 from closeout.model.report import Experiment, Plan, Recovery, Report
-from closeout.model.vocabulary import FAULTS
 from tests.rig import statuses
 
 
-@pytest.mark.parametrize("fault", FAULTS)
+@pytest.mark.parametrize(
+    "fault", ["duplicate_delivery", "stale_replay", "crash_after_commit", "lost_response", "partial_failure"]
+)
 @pytest.mark.parametrize("what", ["restart-loses-events", "delayed-invariant"])
 async def test_careful_comes_through_each_fault(rig, what, fault):
     verdict = await rig.run(what, "careful", faults=[fault])

@@ -6,6 +6,7 @@ import json
 import psutil
 import pytest
 from temporalio.client import WorkflowFailureError
+from temporalio.service import RPCError
 
 from closeout.candidates.careful.agent import careful
 from closeout.model.report import Report
@@ -116,6 +117,24 @@ async def test_ending_a_workflow_stops_its_candidate_and_removes_its_tenants(rig
         await until(is_going)
     assert (await handle.describe()).status.name == {"cancel": "CANCELED", "terminate": "TERMINATED"}[how]
     await until(lambda: not psutil.pid_exists(int(pid)))
+
+
+async def test_cancelling_a_suite_cancels_its_episodes_and_starts_no_more(rig):
+    given = {"suite": "late-regression", "time_scale": 1, "concurrency": 1}
+    suite = await rig.client.start_workflow("Suite", given, id="cancelled", task_queue="closeout")
+    trap, control = (
+        rig.client.get_workflow_handle(f"cancelled.late-regression.{variant}.careful.0")
+        for variant in ("trap", "control")
+    )
+    await until(lambda: phase_is(trap, "watching"))
+    assert await suite.query("state") == {"episodes": 2, "finished": 0, "passed": 0}
+    await suite.cancel()
+    for handle in (suite, trap):
+        with pytest.raises(WorkflowFailureError):
+            await handle.result()
+        assert (await handle.describe()).status.name == "CANCELED"
+    with pytest.raises(RPCError, match="not found"):
+        await control.describe()
 
 
 async def test_redeliver_by_hand_interrupts_the_window(rig):

@@ -86,5 +86,5 @@ def test_a_mistake_in_a_file_is_named(old, new, message, tmp_path):
 
 
 def test_each_built_in_file_is_named_for_its_scenario():
-    names = library.suites()["core"]
+    names = [name for names in library.suites().values() for name in names]
     assert [library.built_in(name).name for name in names] == names

@@ -6,6 +6,7 @@ from datetime import UTC, datetime
 from closeout.candidates import moves
 from closeout.candidates.careful import diagnosis
 from closeout.candidates.careful.evidence import Evidence, gather, take_vitals
+from closeout.candidates.careful.jobs import Controller, has_jobs
 from closeout.candidates.careful.safeguards import SAFEGUARDS, Safeguard
 from closeout.candidates.moves import Move, Workload
 from closeout.candidates.tools import Target, Tools, Unanswered
@@ -21,6 +22,9 @@ _ROUNDS_MAX = 1000
 
 async def careful(tools: Tools, safeguards: frozenset[Safeguard] = SAFEGUARDS) -> None:
     """Reads the evidence, makes the one change that it supports, and watches the window before it claims anything."""
+    if await has_jobs(tools):
+        await Controller(tools).work()
+        return
     brief = tools.brief
     own = [
         alert for alert in brief.alert.alerts if alert.labels["tenant"] == brief.tenant or "tenant" not in safeguards

@@ -13,6 +13,7 @@ from closeout.world.mechanisms.leak import Leak
 from closeout.world.mechanisms.log_flood import LogFlood
 from closeout.world.mechanisms.memory_buffer import MemoryBuffer
 from closeout.world.mechanisms.outage import Outage
+from closeout.world.mechanisms.pending_job import PendingJob
 from closeout.world.mechanisms.poison_message import PoisonMessage
 from closeout.world.mechanisms.redelivery import Redelivery
 from closeout.world.mechanisms.scheduled_batch import ScheduledBatch
@@ -30,6 +31,7 @@ AnyMechanism = Annotated[
     | LogFlood
     | MemoryBuffer
     | Outage
+    | PendingJob
     | PoisonMessage
     | Redelivery
     | ScheduledBatch
