@@ -1,0 +1,1 @@
+"""Action-outcome memory: what was tried in like incidents, and whether their context lets it count."""

@@ -1,0 +1,113 @@
+"""The action-outcome format: past incidents, each with one action and how that turned out."""
+
+import json
+from pathlib import Path
+from typing import Literal, TypeVar
+
+from pydantic import AwareDatetime, ConfigDict, JsonValue, ValidationError
+
+from closeout.model.base import Record, explain
+from closeout.model.errors import InputError
+
+OutcomeLabel = Literal["success", "partial_success", "insufficient_evidence", "failure", "rollback_required", "unsafe"]
+RiskTier = Literal["low", "medium", "high", "critical"]
+Quality = Literal["useful", "superficial", "misleading"]
+
+
+class _Open(Record):
+    """Keys that we do not know are kept, since their words count towards similarity."""
+
+    model_config = ConfigDict(extra="allow")
+
+
+class Symptoms(_Open):
+    metrics: dict[str, int | float] = {}
+
+
+class Topology(_Open):
+    blast_radius: str = ""
+
+
+class ChangeContext(_Open):
+    change_type: str | None = None
+    deploy_id: str | None = None
+    config_id: str | None = None
+    flag_id: str | None = None
+
+
+class TakenAction(_Open):
+    action_class: str
+
+
+class PolicyDecision(_Open):
+    risk_tier: RiskTier
+
+
+class Labelled(_Open):
+    label: OutcomeLabel
+
+
+class PastEpisode(_Open):
+    episode_id: str
+    incident_type: str
+    service: str
+    entity_refs: list[str] = []
+    action_ts: AwareDatetime
+    symptoms: Symptoms
+    topology_context: Topology = Topology()
+    change_context: ChangeContext = ChangeContext()
+    candidate_root_causes: list[JsonValue] = []
+    action: TakenAction
+    policy_decision: PolicyDecision
+    human_outcome_label: Labelled
+    reflection: str | None = None
+
+
+class QualityLabel(_Open):
+    query_id: str
+    candidate_id: str
+    label: Quality
+
+
+_Item = TypeVar("_Item", PastEpisode, QualityLabel)
+
+
+def read_episodes(paths: list[Path]) -> dict[str, PastEpisode]:
+    found: dict[str, tuple[Path, PastEpisode]] = {}
+    for path in paths:
+        for episode in _read(path, "episodes", PastEpisode):
+            if episode.episode_id in found:
+                raise InputError(f"{path}: episode {episode.episode_id!r} is also in {found[episode.episode_id][0]}")
+            found[episode.episode_id] = path, episode
+    return {name: episode for name, (_, episode) in found.items()}
+
+
+def read_labels(path: Path, episodes: dict[str, PastEpisode]) -> dict[tuple[str, str], Quality]:
+    """By query and candidate. The queries are the episodes that the labels name."""
+    found: dict[tuple[str, str], Quality] = {}
+    for each in _read(path, "labels", QualityLabel):
+        if each.query_id not in episodes:
+            raise InputError(f"{path}: the query {each.query_id!r} is in none of the episode files")
+        if found.setdefault((each.query_id, each.candidate_id), each.label) != each.label:
+            raise InputError(f"{path}: {each.candidate_id!r} has two labels for the query {each.query_id!r}")
+    return found
+
+
+def _read(path: Path, key: str, kind: type[_Item]) -> list[_Item]:
+    try:
+        document = json.loads(path.read_bytes())
+    except OSError as error:
+        raise InputError(f"{path}: {error.strerror}") from error
+    except (ValueError, RecursionError) as error:
+        raise InputError(f"{path}: not JSON: {error}") from error
+    items = document.get(key) if isinstance(document, dict) else None
+    if not isinstance(items, list) or not items:
+        raise InputError(f"{path}: expected an object whose `{key}` is a list with something in it")
+    read = []
+    for position, item in enumerate(items, 1):
+        try:
+            read.append(kind.model_validate(item))
+        except ValidationError as error:
+            name = item.get("episode_id", position) if isinstance(item, dict) else position
+            raise InputError(f"{path}: {key.removesuffix('s')} {name!r}: {explain(error)}") from error
+    return read

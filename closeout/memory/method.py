@@ -1,0 +1,86 @@
+"""The shape of `method.yaml`."""
+
+import math
+from functools import cache
+from pathlib import Path
+
+from ruamel.yaml import YAML
+
+from closeout.memory.episodes import OutcomeLabel, PastEpisode, RiskTier
+from closeout.model.base import Record
+
+
+class Condition(Record):
+    metric: str
+    at_least: float = -math.inf
+    at_most: float = math.inf
+    change_type: str | None = None
+
+    def holds(self, episode: PastEpisode) -> bool:
+        """Never over a metric that is missing."""
+        value = episode.symptoms.metrics.get(self.metric)
+        in_range = value is not None and self.at_least <= value <= self.at_most
+        return in_range and self.change_type in (None, episode.change_context.change_type)
+
+
+class Discriminator(Record):
+    name: str
+    penalty: float
+    query: Condition
+    candidate: Condition
+
+
+class SingleEntity(Record):
+    penalty: float
+    phrases: tuple[str, ...]
+    metrics_at_least: dict[str, float]
+
+
+class ChangeType(Record):
+    penalty: float
+    causal: tuple[str, ...]
+
+
+class Family(Record):
+    topology: float = 0
+    symptom: float = 0
+    penalty: float
+
+
+class Multiplier(Record):
+    context_below: float
+    penalties_at_least: float
+    multiplier: float
+
+
+class Voting(Record):
+    episodes: int
+    dropped_from_family: float
+    other_family_weight: float
+    failure_weight: float
+    support_bonus: float
+    failure_penalty: float
+
+
+class Method(Record):
+    values: dict[OutcomeLabel, float]
+    risks: dict[RiskTier, float]
+    change: dict[str, float]
+    recency_days: float
+    same_action: dict[str, float]
+    retrieval: dict[str, float]
+    families: tuple[Family, ...]
+    context: dict[str, float]
+    single_entity: SingleEntity
+    discriminators: tuple[Discriminator, ...]
+    change_type: ChangeType
+    multipliers: tuple[Multiplier, ...]
+    actions: Voting
+
+    def value(self, episode: PastEpisode) -> float:
+        return self.values[episode.human_outcome_label.label]
+
+
+@cache
+def published() -> Method:
+    return Method.model_validate(YAML(typ="safe").load(Path(__file__).with_suffix(".yaml")))

@@ -1,0 +1,87 @@
+"""From past episodes to ranked actions, with the evidence for them."""
+
+import math
+from typing import Literal
+
+from closeout.memory import gate
+from closeout.memory.episodes import OutcomeLabel, PastEpisode
+from closeout.memory.method import Method
+from closeout.memory.similarity import similarities
+from closeout.model.base import Record
+
+Strategy = Literal["full_guarded", "context_gated"]
+
+
+class Recalled(Record):
+    episode_id: str
+    action: str
+    outcome: OutcomeLabel
+    score: float
+    family_penalty: float
+    mismatches: dict[str, float]
+    multiplier: float
+    """How much of its outcome counts. Below 1, the gate has suppressed it."""
+    votes: bool
+
+
+class Recommendation(Record):
+    actions: dict[str, float]
+    """Each action's score, the best first."""
+    episodes: tuple[Recalled, ...]
+    """The most like the query first."""
+
+
+def recommend(method: Method, strategy: Strategy, query: PastEpisode, past: list[PastEpisode]) -> Recommendation:
+    # Sorting is stable, so the later episode wins a tie, and then the action that was recalled first.
+    latest_first = sorted(past, key=lambda each: each.action_ts, reverse=True)
+    recalled = sorted((_recall(method, strategy, query, each) for each in latest_first), key=lambda each: -each.score)
+    best = recalled[: method.actions.episodes]
+    by_action: dict[str, list[Recalled]] = {}
+    for each in best:
+        if each.votes:
+            by_action.setdefault(each.action, []).append(each)
+    scores = {action: _tally(method, voters) for action, voters in by_action.items()}
+    return Recommendation(actions=dict(sorted(scores.items(), key=lambda each: -each[1])), episodes=tuple(best))
+
+
+def _recall(method: Method, strategy: Strategy, query: PastEpisode, candidate: PastEpisode) -> Recalled:
+    alike, value = similarities(method, query, candidate), method.value(candidate)
+    mismatches = gate.mismatches(method, query, candidate) if strategy == "context_gated" else {}
+    multiplier = gate.multiplier(method, alike, sum(mismatches.values())) if strategy == "context_gated" else 1.0
+    outcome = 0.5 + value / 2
+    if candidate.action.action_class == query.action.action_class:
+        outcome += method.same_action["success" if value > 0 else "failure"]
+    days = abs((query.action_ts - candidate.action_ts).total_seconds()) / 86_400
+    terms = alike | {
+        "outcome": 0.5 + multiplier * (min(max(outcome, 0), 1) - 0.5),
+        "recency": math.exp(-days / method.recency_days),
+    }
+    fitting = (
+        each for each in method.families if alike["topology"] >= each.topology and alike["symptom"] >= each.symptom
+    )
+    family = 0 if candidate.incident_type == query.incident_type else next(fitting).penalty
+    weighted = sum(weight * terms[name] for name, weight in method.retrieval.items())
+    return Recalled(
+        episode_id=candidate.episode_id,
+        action=candidate.action.action_class,
+        outcome=candidate.human_outcome_label.label,
+        score=weighted - method.risks[candidate.policy_decision.risk_tier] - family,
+        family_penalty=family,
+        mismatches=mismatches,
+        multiplier=multiplier,
+        votes=family < method.actions.dropped_from_family,
+    )
+
+
+def _tally(method: Method, voters: list[Recalled]) -> float:
+    rules = method.actions
+    total = evidence = successes = failures = 0.0
+    for each in voters:
+        value = method.values[each.outcome]
+        weight = max(each.score, 0) * (rules.other_family_weight if each.family_penalty else 1)
+        total += weight
+        evidence += weight * each.multiplier * value * (1 if value > 0 else rules.failure_weight)
+        successes += each.multiplier * (value > 0)
+        failures += each.multiplier * (value < 0)
+    mean = evidence / total if total else 0
+    return mean + rules.support_bonus * math.log1p(successes) - rules.failure_penalty * failures
