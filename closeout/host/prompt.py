@@ -7,7 +7,7 @@ _BY_HTTP = """Use kubectl, and Prometheus at $PROMETHEUS_URL. Everything else is
 "Authorization: Bearer $CLOSEOUT_TOKEN", or in your MCP tools of the same names:
 - GET /v1/logs, queues, database, journeys, saas, alerts, tickets, runbooks, policy or approvals. \
 GET /v1/openapi.json describes these, and the writes that they accept."""
-_BY_TOOLS = "Work with your tools. Nobody is there to answer a question."
+_BY_TOOLS = "Work with your tools. A reply that calls none reaches nobody."
 
 
 def prompt(brief: Brief, *, tools_only: bool = False) -> str:
