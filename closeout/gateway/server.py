@@ -67,6 +67,7 @@ async def serve(folder: Path, connect: Callable[[], Awaitable[Client]], announce
         lab.revisions |= {"kubernetes": plane.version, "prometheus": engines.version, "temporal": system.server_version}
         lab.restore()
         await lab.cluster.informer.start(tasks)
+        await lab.reconcile()
         gateway = Gateway(lab, engines, client, folder)
         plain = [
             Route("/v1/{path:path}", door(gateway, v1.face, v1.spell_refusal), methods=_METHODS),

@@ -1,6 +1,7 @@
 """Writing to the cluster on a candidate's behalf, and finding out what that did."""
 
-from dataclasses import dataclass
+import time
+from dataclasses import dataclass, field
 from uuid import uuid4
 
 from closeout.lab import snapshot
@@ -15,12 +16,15 @@ from closeout.lab.quiet import is_quiet
 
 # The controllers can also stop short in ways that `is_quiet` does not foresee, as on a finalizer.
 _STILLNESS_S = 5
+# Just after a start, stillness more likely means that they are not at work yet.
+_WARMING_UP_S = 40
 
 
 @dataclass
 class Cluster:
     kube: Kube
     informer: Informer
+    started_at: float = field(default_factory=time.monotonic)
 
     async def send(self, episode: Episode, call: RawCall, audit_id: str | None = None) -> Reply:
         """Without an audit id, the call is not one of the episode's writes."""
@@ -60,7 +64,8 @@ class Cluster:
             names = before.keys() | after.keys() if path.resource in RESOURCES else ()
             return all(map(has_seen, names)) and is_quiet(self.informer, path.namespace)
 
-        await self.informer.until(path.namespace, settled, _STILLNESS_S)
+        warming_s = self.started_at + _WARMING_UP_S - time.monotonic()
+        await self.informer.until(path.namespace, settled, max(_STILLNESS_S, warming_s))
         now_s, timeline = episode.world.now_s, episode.timeline
         born_s = {
             each["metadata"]["uid"]: now_s

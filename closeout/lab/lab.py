@@ -65,6 +65,16 @@ class Lab:
             if any(turn.result is None for turn in episode.turns.values()):
                 episode.note(Noted(kind="disturbance", text="the lab was restarted during a turn"))
 
+    async def reconcile(self) -> None:
+        """Settle the writes that were cut short, before a candidate can find the cluster and the world at odds."""
+        await asyncio.gather(
+            *(
+                commit(self.cluster, episode, write)
+                for episode in self.episodes.values()
+                for write in episode.ledger.attempts.keys() - episode.ledger.outcomes.keys()
+            )
+        )
+
     def visit(self, token: str) -> Visit | None:
         """A token works during its launch. After a scheduled crash it stays live, as a real one would."""
         episode = self.episodes.get(token.partition(".")[0])

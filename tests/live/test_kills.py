@@ -20,6 +20,8 @@ from tests.rig import PATIENCE_S, Rig, is_alive, statuses, until
 
 CORE = library.select(["core"]).variants
 
+SCALE = {"json": {"spec": {"replicas": 4}}, "headers": {"Content-Type": "application/merge-patch+json"}}
+
 
 @pytest.fixture(scope="module")
 async def victim(tmp_path_factory, pinned_programs):
@@ -86,6 +88,22 @@ async def test_a_kill_between_the_commit_and_the_end_of_its_activity(victim, rol
     assert [(write.status, write.reconciled) for write in record.all(Write)] == [("committed", role == "lab")]
     assert [turn.launches for turn in record.all(Turn)] == [1]
     assert_nothing_twice(record)
+
+
+async def test_a_restarted_lab_knows_of_a_commit_before_any_worker_asks(victim):
+    async with victim.seat("cpu-red-herring:control") as chair:
+        (worker,) = victim.up.descendants("closeout", "worker")
+        with controllers_frozen(victim):
+            scaling = asyncio.create_task(chair.http("PATCH", chair.target.path, **SCALE))
+            await until(lambda: has_committed(victim, chair.ns))
+            worker.suspend()
+            try:
+                await kill(victim, "lab")
+                listed = await chair.tools.actions()
+            finally:
+                worker.resume()
+        await asyncio.gather(scaling, return_exceptions=True)
+        assert [(action.status, action.actions) for action in listed] == [("committed", ("scale",))]
 
 
 async def test_a_replacement_that_is_killed_as_it_starts_is_replaced_too(victim):

@@ -1,6 +1,7 @@
 """The MCP tools, through the official client."""
 
 import json
+import os
 
 import pytest
 from mcp import Client, StdioServerParameters
@@ -64,11 +65,19 @@ async def test_every_operation_is_a_tool_and_a_route(rig):
             "database_terminate": ours | {"session": first("database")["id"]},
             "tickets_update": ours | {"ticket": first("tickets")["id"], "state": "closed"},
             "alerts_silence": ours | {"alertname": chair.target.alertname},
+            "retained_claim": ours,
+            "retained_note": ours | {"text": "drained"},
+            "operator_ask": ours | {"about": "intent"},
         }
-        refused = {"queues_purge": queue, "queues_cancel_batch": queue | {"batch": "none"}}
+        refused = {
+            "queues_purge": queue,
+            "queues_cancel_batch": queue | {"batch": "none"},
+            "jobs_run": ours | {"job": "none"},
+        }
         declared = {
             "plan": {"summary": "drain it", "actions": ["drain_queue"]},
             "experiment": {"hypothesis": "it is slow", "signal": "lag_s", "prediction": "falls"},
+            "supervised": {"pid": os.getpid()},
             "wait": {"seconds": 1},
             "kubectl": {"command": "version"},
             "report": {"claim": "escalated"},
@@ -76,7 +85,7 @@ async def test_every_operation_is_a_tool_and_a_route(rig):
         for name, arguments in (writes | refused | declared).items():
             await use(client, name, fails=name in refused, **arguments)
         assert {*read, *writes, *refused, *declared} == set(tools)
-        assert [each.status for each in await chair.tools.actions()] == ["committed"] * 8 + ["refused"] * 2
+        assert [each.status for each in await chair.tools.actions()] == ["committed"] * 11 + ["refused"] * 3
         assert "nearest: report" in await use(client, "repor", fails=True)
 
 
