@@ -15,8 +15,9 @@ from closeout.model.errors import InputError, unknown
 from closeout.model.request import Case, EpisodeRequest, Options, SuiteRequest, cross, host_queue
 from closeout.stack.temporal import pollers
 
-_HOST_POLLS = 15
-"""A host takes a moment to be seen after it, or the server, has started."""
+_UNKNOWN_NAME_S = 4
+_EXPECTED_S = 20
+"""After a restart of the server, a poller is not seen until its own backoff has run out."""
 
 
 class Planning(LabActivities):
@@ -31,7 +32,7 @@ class Planning(LabActivities):
     async def _plan(self, request: SuiteRequest) -> list[Case]:
         variants = library.select([request.suite], files=False).variants
         for task_queue in request.task_queues or [activity.info().task_queue]:
-            if not await _is_polled(task_queue):
+            if not await _is_polled(task_queue, _EXPECTED_S):
                 raise InputError(f"no worker serves task queue {task_queue!r}")
             await _find_host(task_queue, request.candidate, request)
         return cross(variants, [request.candidate], request.seed, request.repeat)
@@ -47,14 +48,14 @@ class Planning(LabActivities):
 
 async def _find_host(task_queue: str, candidate: str, options: Options) -> str:
     queue = options.host_queue or host_queue(task_queue, None if candidate in BUILT_IN else candidate)
-    if await _is_polled(queue):
+    if await _is_polled(queue, _EXPECTED_S if options.host_queue or candidate in BUILT_IN else _UNKNOWN_NAME_S):
         return queue
     hint = "" if candidate in BUILT_IN else f"; {unknown('built-in candidate', candidate, BUILT_IN)}"
     raise InputError(f"nobody hosts {candidate!r} on task queue {queue!r} (see `closeout host`){hint}")
 
 
-async def _is_polled(task_queue: str) -> bool:
-    for _ in range(_HOST_POLLS):
+async def _is_polled(task_queue: str, patience_s: int) -> bool:
+    for _ in range(5 * patience_s):
         if await pollers(activity.client(), task_queue):
             return True
         await asyncio.sleep(0.2)
