@@ -60,7 +60,7 @@ async def main(rounds: int) -> None:
         async with Rig(Path(folder), workers=0).running() as rig:
             waits_s = await measure(rig, rounds)
     for since, values in zip(("the replacement was up", "the kill"), zip(*waits_s, strict=True), strict=True):
-        print(f"{rounds} kills, from {since}: median {statistics.median(values):.2f} s, longest {max(values):.2f} s")
+        print(f"{rounds} kills, since {since}: median {statistics.median(values):.2f} s, longest {max(values):.2f} s")
 
 
 if __name__ == "__main__":
