@@ -9,7 +9,7 @@ from typing import Annotated, Any
 import typer
 from typer import Argument, Option
 
-from closeout.cli import memory
+from closeout.cli import authoring, memory, reports
 from closeout.model.errors import CloseoutError, InputError, Interrupted
 
 app = typer.Typer(
@@ -20,6 +20,8 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     rich_markup_mode=None,
 )
+app.add_typer(reports.app)
+app.add_typer(authoring.app)
 app.add_typer(memory.app, name="memory")
 
 Address = Annotated[str | None, Option(metavar="HOST:PORT", help="A Temporal that is already running.")]

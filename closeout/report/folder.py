@@ -18,7 +18,7 @@ from closeout.oracles.judge import judge
 from closeout.report import history
 from closeout.stack import home
 
-_OURS = ("run.json", "results.json", "histories", "output")
+_OURS = ("run.json", "results.json", "report.html", "junit.xml", "summary.md", "histories", "output")
 
 
 class RunPlan(Record):

@@ -1,0 +1,5 @@
+"""`closeout new` and `closeout check`."""
+
+import typer
+
+app = typer.Typer(rich_markup_mode=None)
