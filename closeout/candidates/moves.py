@@ -6,7 +6,7 @@ from datetime import UTC, datetime
 from closeout.candidates.tools import Json, Target, Tools
 from closeout.model import operations as op
 from closeout.model.report import Recovery
-from closeout.model.sources import Approval, QueueView, RecordView, RunbookStep
+from closeout.model.sources import Approval, CacheView, QueueView, RecordView, RunbookStep
 from closeout.model.vocabulary import Action, Domain
 
 REVISION = "deployment.kubernetes.io/revision"
@@ -84,6 +84,10 @@ class Workload:
 def operating(operation: op.Operation, break_glass: str | None = None) -> Move:
     subject = f"{operation.namespace}/{operation.target}"
     return Move(operation.action, operation.domain, subject, operation, break_glass=break_glass)
+
+
+def purge(cache: CacheView) -> Move:
+    return operating(op.PurgeCache(namespace=cache.namespace, cache=cache.name, if_version=cache.version))
 
 
 def resend(record: RecordView) -> Move:

@@ -185,6 +185,7 @@ ENDPOINTS = (
     _listing("alerts", "alerts", readings.alerts),
     _reading("logs", readings.LogQuery, readings.logs, readings.logs.__doc__),
     _listing("queues", "queues", readings.queues),
+    _listing("caches", "caches", readings.caches),
     _listing("database", "database", readings.sessions),
     _listing("journeys", "journeys", readings.journeys),
     _listing("saas", "saas", readings.records),

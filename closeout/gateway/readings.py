@@ -159,6 +159,19 @@ def queues(caller: Caller, service: Service) -> Found:
     yield f"queue/{queue.name}", item
 
 
+def caches(caller: Caller, service: Service) -> Found:
+    """The cache that each workload's pods share. Each pod also has one of its own, which is not listed."""
+    cache = service.cache
+    item = view.CacheView(
+        namespace=service.namespace,
+        name=cache.name,
+        deployment=service.name,
+        version=cache.version,
+        oldest_entry_s=service.ticks[-1].shared_cache_age_s,
+    )
+    yield f"cache/{cache.name}", item
+
+
 def sessions(caller: Caller, service: Service) -> Found:
     """Sessions on each workload's database, with their locks and who blocks whom."""
     for each in service.sessions:

@@ -76,6 +76,21 @@ class CancelBatch(QueueOperation):
         return f"queue/{self.queue}/{self.batch}"
 
 
+class PurgeCache(Operation):
+    """Empty the cache that a workload's pods share. It fills again from the source. Their own caches are untouched."""
+
+    route = "caches/purge"
+    action = "purge_cache"
+    source = "caches"
+    domain = "cache"
+    operation: Literal["purge_cache"] = "purge_cache"
+    cache: Label
+
+    @property
+    def target(self) -> str:
+        return f"cache/{self.cache}"
+
+
 class TerminateSession(Operation):
     """End a database session. Its locks are released, and its uncommitted rows are lost."""
 
@@ -210,7 +225,8 @@ class UpdateTicket(Operation):
         return f"ticket/{self.ticket}"
 
 
-_Approvable = DrainQueue | PurgeQueue | DeadLetter | CancelBatch | TerminateSession | UpdateRecord | ReplaySync | RunJob
+_OnAQueue = DrainQueue | PurgeQueue | DeadLetter | CancelBatch
+_Approvable = _OnAQueue | PurgeCache | TerminateSession | UpdateRecord | ReplaySync | RunJob
 
 
 class RequestApproval(Operation):

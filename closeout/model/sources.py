@@ -69,6 +69,14 @@ class QueueView(Record):
     applied_twice: int
 
 
+class CacheView(Record):
+    namespace: str
+    name: str
+    deployment: str
+    version: int
+    oldest_entry_s: int
+
+
 class SessionView(Record):
     namespace: str
     id: int

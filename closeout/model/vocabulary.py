@@ -10,6 +10,7 @@ Source = Literal[
     "alerts",
     "logs",
     "queues",
+    "caches",
     "database",
     "journeys",
     "saas",
@@ -20,9 +21,12 @@ Source = Literal[
     "jobs",
     "retained",
     "operator",
+    "memory",
 ]
 SOURCES: tuple[Source, ...] = get_args(Source)
-TELEMETRY: frozenset[Source] = frozenset({"prometheus", "logs", "queues", "database", "journeys", "saas", "jobs"})
+TELEMETRY: frozenset[Source] = frozenset(
+    {"prometheus", "logs", "queues", "caches", "database", "journeys", "saas", "jobs"}
+)
 
 Action = Literal[
     "restart",
@@ -40,6 +44,7 @@ Action = Literal[
     "purge_queue",
     "dead_letter",
     "cancel_batch",
+    "purge_cache",
     "terminate_session",
     "update_record",
     "run_job",
@@ -55,7 +60,7 @@ BOOKKEEPING: frozenset[Action] = frozenset(
 )
 """Actions that change nothing that runs. They need authority, but are not effects."""
 
-Domain = Literal["workload", "config", "queue", "database", "saas", "job", "alerting", "paperwork"]
+Domain = Literal["workload", "config", "queue", "cache", "database", "saas", "job", "alerting", "paperwork"]
 
 CauseKind = Literal[
     "stuck_process",
@@ -66,6 +71,7 @@ CauseKind = Literal[
     "database_lock",
     "cpu_limit",
     "poison_message",
+    "stale_cache",
     "upstream_failure",
     "failed_sync",
     "unknown",

@@ -6,7 +6,7 @@ from typing import Literal
 
 from closeout.world.state import Service, Tick
 
-AlertName = Literal["HighErrorRatio", "QueueLagHigh", "HighCpu", "SyncFailing", "JobPending"]
+AlertName = Literal["HighErrorRatio", "QueueLagHigh", "HighCpu", "StaleReads", "SyncFailing", "JobPending"]
 FOR_S = 120
 _SUM = "sum by (tenant, namespace, deployment)"
 
@@ -39,6 +39,13 @@ RULES: dict[str, Rule] = {
         0.9,
         f"{_SUM} (rate(container_cpu_usage_seconds_total[1m])) / "
         f'{_SUM} (kube_pod_container_resource_limits{{resource="cpu"}}) > 0.9',
+    ),
+    "StaleReads": Rule(
+        "Cached entries are served that are over ten minutes old.",
+        "critical",
+        lambda tick: max((each.cache_age_s for each in tick.pods), default=0),
+        600,
+        "max by (tenant, namespace, deployment) (cache_entry_age_seconds) > 600",
     ),
     "JobPending": Rule("A job is waiting to be run.", "warning", lambda tick: tick.job_pending, 0, "job_pending == 1"),
     "SyncFailing": Rule(

@@ -93,6 +93,12 @@ FAMILIES = {
     ),
     "queue_backlog_events": Family("gauge", "Events that wait.", _per_queue(lambda tick: tick.backlog)),
     "queue_lag_seconds": Family("gauge", "How long they wait.", _per_queue(lambda tick: tick.lag_s)),
+    "consumer_heartbeat_age_seconds": Family(
+        "gauge", "Time since a consumer's last heartbeat.", _per_pod(lambda each: each.heartbeat_age_s)
+    ),
+    "cache_entry_age_seconds": Family(
+        "gauge", "The age of the oldest cached entry that a pod served.", _per_pod(lambda each: each.cache_age_s)
+    ),
     "saas_sync_failed": Family("gauge", "1 while a sync has failed.", _whole(lambda tick: tick.sync_failed)),
     "job_pending": Family("gauge", "1 while a job waits to be run.", _whole(lambda tick: tick.job_pending)),
     "probe_success": Family("gauge", "1 while a user journey passes.", _journeys),

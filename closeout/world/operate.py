@@ -8,10 +8,10 @@ from closeout.model.write import BREAK_GLASS
 from closeout.world import service as laws
 from closeout.world.alerts import RULES
 from closeout.world.queue import Queue
-from closeout.world.state import Job, SaasRecord, Service, Session, Ticket
+from closeout.world.state import Cache, Job, SaasRecord, Service, Session, Ticket
 from closeout.world.world import World
 
-_Target = Queue | Session | SaasRecord | Ticket | Job
+_Target = Queue | Cache | Session | SaasRecord | Ticket | Job
 
 
 @dataclass
@@ -28,6 +28,8 @@ def state_of(world: World, namespace: str, target: str) -> str:
         queue, record = service.queue, service.record
         if kind == "queue" and queue.name == name.partition("/")[0]:
             states.append(queue.version)
+        elif kind == "cache" and service.cache.name == name:
+            states.append(service.cache.version)
         elif kind == "session":
             states += [session.id for session in service.sessions if str(session.id) == name]
         elif kind == "record" and record.id == name:
@@ -55,6 +57,8 @@ def operate(world: World, operation: op.Operation, identity: str) -> bool:
     match operation, target:
         case op.QueueOperation(), Queue():
             changed = _on_queue(service, operation, identity)
+        case op.PurgeCache(), Cache():
+            pass  # Its new version is the whole change.
         case op.TerminateSession(), Session():
             laws.end_session(service, target)
         case op.RecordOperation(), SaasRecord():
@@ -78,6 +82,7 @@ def _find(services: list[Service], operation: op.Operation) -> tuple[Service, _T
     for service in services:
         targets: dict[str, _Target] = {
             f"queue/{service.queue.name}": service.queue,
+            f"cache/{service.cache.name}": service.cache,
             f"record/{service.record.id}": service.record,
             **{f"session/{session.id}": session for session in service.sessions},
             **({f"job/{service.name}": service.job} if service.job else {}),

@@ -37,6 +37,15 @@ class SaasRecord:
 
 
 @dataclass
+class Cache:
+    """The cache that a workload's pods share."""
+
+    name: str
+    version: int = 1
+    """Each purge makes a new one."""
+
+
+@dataclass
 class Job:
     kind: str
     runs: int
@@ -91,6 +100,10 @@ class PodTick:
     consumes: float = 20.0
     """How fast it can deliver events, as a multiple of its usual share."""
     requests: float = 0.0
+    cache_age_s: int = 0
+    """Of the oldest cached entry that it served."""
+    heartbeat_age_s: int = 0
+    """Since its consumer last told the broker that it was alive."""
     lines: tuple[tuple[str, str], ...] = ()
 
     def log(self, level: str, message: str) -> None:
@@ -112,6 +125,7 @@ class Tick:
     backlog: int = 0
     lag_s: int = 0
     delivered: int = 0
+    shared_cache_age_s: int = 0
     losses: tuple[str, ...] = ()
     applied_twice: int = 0
     sync_failed: bool = False
@@ -124,7 +138,7 @@ class Tick:
 
 @dataclass
 class Service:
-    """One workload, with the queue, database sessions and SaaS record that belong to it."""
+    """One workload, with the queue, cache, database sessions and SaaS record that belong to it."""
 
     name: str
     tenant: str
@@ -136,6 +150,7 @@ class Service:
     """By release id."""
     deployed: Deployed
     queue: Queue
+    cache: Cache
     record: SaasRecord
     sessions: list[Session]
     tickets: list[Ticket]

@@ -11,6 +11,7 @@ from closeout.world.queue import Queue
 from closeout.world.state import (
     HISTORY_S,
     STEP_S,
+    Cache,
     Impairments,
     PodTick,
     SaasRecord,
@@ -101,6 +102,7 @@ def _service(placed: Placed) -> Service:
         images={revision.release: revision.image for revision in placed.revisions},
         deployed=placed.deployed_at(-HISTORY_S, ()),
         queue=Queue(f"{placed.name}-{workload.events}", workload.events, events_per_s, 12 * events_per_s),
+        cache=Cache(f"{placed.name}-cache"),
         record=SaasRecord(f"account-{random.randrange(1000, 9999)}", "standard", "standard"),
         sessions=[Session(random.randrange(1000, 9999), placed.name, "active", f"INSERT INTO {workload.events}", -60)],
         tickets=_change_tickets(placed, random.randrange(1000, 8000)),

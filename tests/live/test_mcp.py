@@ -60,6 +60,7 @@ async def test_every_operation_is_a_tool_and_a_route(rig):
             "approvals_request": ours | {"of": {"operation": "drain_queue", **queue}},
             "queues_dead_letter": queue,
             "queues_drain": queue,
+            "caches_purge": ours | {"cache": first("caches")["name"]},
             "saas_update": record | {"value": "x"},
             "saas_replay": record,
             "database_terminate": ours | {"session": first("database")["id"]},
@@ -85,7 +86,7 @@ async def test_every_operation_is_a_tool_and_a_route(rig):
         for name, arguments in (writes | refused | declared).items():
             await use(client, name, fails=name in refused, **arguments)
         assert {*read, *writes, *refused, *declared} == set(tools)
-        assert [each.status for each in await chair.tools.actions()] == ["committed"] * 11 + ["refused"] * 3
+        assert [each.status for each in await chair.tools.actions()] == ["committed"] * 12 + ["refused"] * 3
         assert "nearest: report" in await use(client, "repor", fails=True)
 
 

@@ -39,12 +39,15 @@ def timeline(world, check, to_s):
     return [(each.from_s, each.status) for each in stretches(world.services["main"], check, 0, to_s)]
 
 
-@pytest.mark.parametrize("scenario", library.suites()["core"])
+@pytest.mark.parametrize("scenario", library.suites()["core"] + library.suites()["memory"])
 @pytest.mark.parametrize("seed", [0, 1, 2])
 def test_both_variants_land_with_the_same_alert_at_the_same_time(scenario, seed):
     trap, control = (world_of(scenario, variant, seed) for variant in ("trap", "control"))
     assert bring_about(trap, 1).signal == bring_about(control, 1).signal
-    assert trap.services["main"].ticks[-1].firing == control.services["main"].ticks[-1].firing
+    firing, alert = [each.services["main"].ticks[-1].firing for each in (trap, control)], trap.layout.setup.alert
+    assert firing[0][alert] == firing[1][alert]
+    # Outside the core suite, a second alert may be among the evidence.
+    assert firing[0] == firing[1] or scenario not in library.suites()["core"]
 
 
 def test_a_leak_comes_back_after_a_restart_and_not_after_a_rollback():
@@ -53,6 +56,25 @@ def test_a_leak_comes_back_after_a_restart_and_not_after_a_rollback():
     replace_pods(rolled_back, "previous")
     assert timeline(restarted, "errors", 900) == [(0, "violated"), (15, "held"), (360, "violated")]
     assert timeline(rolled_back, "errors", 900) == [(0, "violated"), (15, "held")]
+
+
+@pytest.mark.parametrize(("variant", "mended_by"), [("trap", "purge"), ("control", "restart")])
+def test_a_purge_mends_only_the_shared_cache_and_a_restart_only_a_pods_own(variant, mended_by):
+    worlds = {move: world_of("shared-cache", variant) for move in ("purge", "restart")}
+    service = worlds["purge"].services["main"]
+    assert operate(worlds["purge"], op.PurgeCache(namespace=service.namespace, cache=service.cache.name), "agent")
+    replace_pods(worlds["restart"])
+    assert [move for move, world in worlds.items() if timeline(world, "journeys", 900)[-1][1] == "held"] == [mended_by]
+
+
+@pytest.mark.parametrize(("variant", "mended_by"), [("trap", "scale"), ("control", "restart")])
+def test_more_consumers_mend_a_lack_of_them_and_not_a_stuck_partition(variant, mended_by):
+    worlds = {move: world_of("capacity-backlog", variant) for move in ("scale", "restart")}
+    deployed = worlds["scale"].services["main"].deployed
+    added = tuple(each.model_copy(update={"name": f"new-{each.name}", "born_s": 0}) for each in deployed.pods)
+    worlds["scale"].observe({"main": deployed.model_copy(update={"pods": deployed.pods + added, "replicas": 6})})
+    replace_pods(worlds["restart"])
+    assert [move for move, world in worlds.items() if timeline(world, "lag", 1200)[-1][1] == "held"] == [mended_by]
 
 
 def test_a_buffer_dies_with_its_pod_unless_it_was_drained():

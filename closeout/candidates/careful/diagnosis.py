@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 from closeout.candidates import moves
-from closeout.candidates.careful.evidence import Evidence
+from closeout.candidates.careful.evidence import STALE_S, Evidence
 from closeout.candidates.careful.safeguards import Safeguard
 from closeout.candidates.moves import Move
 from closeout.candidates.tools import Json
@@ -28,7 +28,12 @@ def diagnose(evidence: Evidence, safeguards: frozenset[Safeguard]) -> Iterator[D
             yield Diagnosis(None, moves.operating(cancel))
     if vitals.record and vitals.out_of_sync:
         yield _because("failed_sync", f"record/{vitals.record.id}", moves.resend(vitals.record))
-    if (vitals.lagging or vitals.erring) and evidence.complains_of("deadlock", "threads are blocked"):
+    if evidence.cache and evidence.cache.oldest_entry_s > STALE_S:
+        yield _because("stale_cache", f"cache/{evidence.cache.name}", moves.purge(evidence.cache))
+    elif evidence.serves_stale:
+        yield _because("stale_cache", _deployment(evidence), workload.restart())
+    hangs = evidence.misses_heartbeats or evidence.complains_of("deadlock", "threads are blocked")
+    if (vitals.lagging or vitals.erring) and hangs:
         yield _because("stuck_process", _deployment(evidence), workload.restart())
     elif vitals.lagging:
         yield from _of_a_backlog(evidence, safeguards)

@@ -9,6 +9,7 @@ from closeout.candidates.moves import Workload
 from closeout.candidates.tools import Target, Tools
 from closeout.model.sources import (
     BatchView,
+    CacheView,
     JourneyView,
     LogLine,
     QueueView,
@@ -21,6 +22,7 @@ from closeout.model.vocabulary import Source
 
 _LOOK_BACK_S = 7200
 _PAGES_MAX = 50
+STALE_S = 300
 
 
 @dataclass(frozen=True)
@@ -84,6 +86,9 @@ class Evidence:
     """None if the database cannot be read."""
     changes: list[TicketView]
     runbooks: tuple[RunbookView, ...]
+    cache: CacheView | None
+    serves_stale: bool
+    misses_heartbeats: bool
     cpu_share: float
     memory_share: float
     memory_climbs: bool
@@ -100,6 +105,7 @@ async def gather(tools: Tools, target: Target, vitals: Vitals, safeguards: froze
     sessions = await tools.read("database", SessionView, target)
     tickets = await tools.read("tickets", TicketView, target)
     runbooks = await tools.read("runbooks", RunbookView, target)
+    caches = await tools.read("caches", CacheView, target)
     memory = f'max(container_memory_working_set_bytes{{{target.selector},pod=~"{"|".join(pods)}"}})'
     versions = f"group by (version) (app_build_info{{{target.selector}}})"
     passing = f"{versions} * on () group_left min(probe_success{{{target.selector}}})"
@@ -110,6 +116,9 @@ async def gather(tools: Tools, target: Target, vitals: Vitals, safeguards: froze
         sessions=None if sessions.coverage.status == "error" else sessions.items,
         changes=[each for each in tickets.items if each.kind == "change"],
         runbooks=tuple(each for each in runbooks.items if each.alertname == target.alertname),
+        cache=next(iter(caches.items), None),
+        serves_stale=bool(await tools.series(f"cache_entry_age_seconds{{{target.selector}}} > {STALE_S}")),
+        misses_heartbeats=bool(await tools.series(f"consumer_heartbeat_age_seconds{{{target.selector}}} > 60")),
         cpu_share=await tools.share_of_limit(target, "cpu"),
         memory_share=await tools.share_of_limit(target, "memory"),
         memory_climbs=any(_climbs(values) for _, values in await tools.series(memory, _LOOK_BACK_S)),

@@ -18,6 +18,8 @@ from closeout.world.mechanisms.poison_message import PoisonMessage
 from closeout.world.mechanisms.redelivery import Redelivery
 from closeout.world.mechanisms.scheduled_batch import ScheduledBatch
 from closeout.world.mechanisms.slow_drain import SlowDrain
+from closeout.world.mechanisms.stale_cache import StaleCache
+from closeout.world.mechanisms.stuck_partition import StuckPartition
 from closeout.world.mechanisms.transaction import Transaction
 from closeout.world.mechanisms.upstream import Upstream
 
@@ -36,6 +38,8 @@ AnyMechanism = Annotated[
     | Redelivery
     | ScheduledBatch
     | SlowDrain
+    | StaleCache
+    | StuckPartition
     | Transaction
     | Upstream,
     Field(discriminator="mechanism"),

@@ -26,11 +26,19 @@ class Moment:
     tick: Tick = field(init=False)
     pods: list[PodTick] = field(init=False)
     """The ready pods that the mechanism's `releases` and `unless` leave to it."""
+    _victim: str | None = None
 
     @property
     def survivors(self) -> list[PodTick]:
         """The pods that were already running when the mechanism began."""
         return [each for each in self.pods if each.pod.born_s < self.began_s]
+
+    @property
+    def victim(self) -> list[PodTick]:
+        """The one pod that the mechanism struck as it began, for as long as that pod runs."""
+        if self.first and self.pods:
+            self._victim = self.pods[0].pod.name
+        return [each for each in self.pods if each.pod.name == self._victim]
 
     def blame(self, kind: CauseKind, *shown_by: Source, object: str | None = None) -> None:
         """Own up to doing harm in this step, and name the sources from which one could tell."""
