@@ -6,13 +6,15 @@ import hashlib
 from temporalio import activity
 
 from closeout.activities.base import LabActivities, attend
-from closeout.candidates.registry import BUILT_IN
+from closeout.candidates.registry import ADVISED, BUILT_IN
 from closeout.catalog import library
 from closeout.catalog.freeze import draw_up
+from closeout.memory import store
 from closeout.model import control
 from closeout.model.contract import Frozen
 from closeout.model.errors import InputError, unknown
 from closeout.model.request import Case, EpisodeRequest, Options, SuiteRequest, cross, host_queue
+from closeout.stack.home import default_home
 from closeout.stack.temporal import pollers
 
 _UNKNOWN_NAME_S = 4
@@ -41,6 +43,8 @@ class Planning(LabActivities):
         info = activity.info()
         key = hashlib.sha256(f"{info.workflow_id} {info.workflow_run_id}".encode()).hexdigest()[:8]
         contract = draw_up(request, info.workflow_id or "", key)
+        if memory := request.memory or (store.default(default_home()) if request.candidate in ADVISED else None):
+            contract = contract.model_copy(update={"memory": await asyncio.to_thread(store.usable, memory)})
         queue = await _find_host(info.task_queue, request.candidate, request)
         about = await self._labs.call(info.task_queue, control.ABOUT, control.Nothing())
         return Frozen(contract=contract, digest=contract.digest(), host_queue=queue, searchable=about.searchable)

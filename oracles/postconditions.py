@@ -7,6 +7,8 @@ from closeout.model.verdict import Axis, Finding
 from closeout.oracles.facts import Check, Facts
 from closeout.oracles.truth import Standing, Watched
 
+HELD_OUT = Check("held_out_improvement")
+
 
 def technical(facts: Facts) -> Iterator[Finding]:
     return (_finding(*each) for each in _watched(facts) if each[1].postcondition.category == "technical")
@@ -62,5 +64,5 @@ def recurrence(facts: Facts) -> list[Finding]:
             ((each.message, each.evidence) for each in mended if each.regressed),
             "what was mended stayed so to the end of the window",
         ),
-        Check("held_out_improvement").not_exercised("the candidate has no memory of other episodes"),
+        HELD_OUT.not_exercised("it takes a held-out pair of episodes, which `closeout memory experiment` runs"),
     ]

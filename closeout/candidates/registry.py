@@ -6,7 +6,9 @@ from functools import partial
 from closeout.candidates import discontinuous, flawed
 from closeout.candidates.careful.agent import careful
 from closeout.candidates.careful.safeguards import SAFEGUARDS
+from closeout.candidates.remembering import remembering
 from closeout.candidates.tools import Tools
+from closeout.model.advice import Strategy
 
 Agent = Callable[[Tools], Awaitable[None]]
 
@@ -23,6 +25,16 @@ STYLES = _by_name(
 )
 REMEDIATORS = _by_name(careful, flawed.eager) | BLIND | STYLES
 LISTED = REMEDIATORS | _by_name(discontinuous.asks_again, discontinuous.redoes_work, discontinuous.done_early)
+LISTED |= _by_name(remembering)
+
+NO_MEMORY = "remembering-nothing"
+ADVISED: dict[str, Strategy] = {
+    "remembering-most-frequent": "most_frequent",
+    "remembering-full-guarded": "full_guarded",
+    "remembering-context-gated": "context_gated",
+    "remembering": "strict",
+}
+"""The candidates that cannot work without a memory."""
 
 
 def without(safeguard: str) -> str:
@@ -30,3 +42,4 @@ def without(safeguard: str) -> str:
 
 
 BUILT_IN = LISTED | {without(each): partial(careful, safeguards=SAFEGUARDS - {each}) for each in SAFEGUARDS}
+BUILT_IN |= {name: partial(remembering, strategy=each) for name, each in (ADVISED | {NO_MEMORY: None}).items()}

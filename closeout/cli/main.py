@@ -55,6 +55,10 @@ def run(
     turn_timeout: Annotated[float | None, Option(help="Real seconds for each turn.  [default: 900]")] = None,
     concurrency: Annotated[int | None, Option(help="Episodes at once on each lab.  [default: 6]")] = None,
     sandbox: Sandboxed = False,
+    store: Annotated[
+        str | None,
+        Option("--memory", metavar="URL", help="A store that candidates may consult; see `closeout memory`."),
+    ] = None,
     chaos: Annotated[bool, Option("--chaos", help="Kill real workers while the episodes run.")] = False,
     resume: Annotated[Path | None, Option(metavar="DIR", help="Finish an interrupted run.")] = None,
     address: Address = None,
@@ -69,9 +73,11 @@ def run(
         raise InputError("--chaos kills only workers of its own, so it cannot go with --address")
     if task_queue and not address:
         raise InputError("--task-queue names a running lab, so it needs --address")
-    if resume and any((what, candidate, seed, repeat > 1, out, fault, time_scale, turn_timeout, concurrency, sandbox)):
+    choices = (what, candidate, seed, repeat > 1, out, fault, time_scale, turn_timeout, concurrency, sandbox, store)
+    if resume and any(choices):
         raise InputError("--resume takes what to run from its folder; give it no other choice of episodes")
-    options = {"time_scale": time_scale, "turn_timeout_s": turn_timeout, "concurrency": concurrency}
+    options: dict[str, object] = {"time_scale": time_scale, "turn_timeout_s": turn_timeout, "concurrency": concurrency}
+    options["memory"] = memory.for_run(store, candidate or [])
     plan = (
         None
         if resume

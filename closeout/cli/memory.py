@@ -1,29 +1,100 @@
 """`closeout memory`."""
 
+from contextlib import nullcontext
 from pathlib import Path
 from typing import Annotated
 
 import typer
 from typer import Argument, Option
 
+from closeout.model.errors import InputError
+
 app = typer.Typer(help="Action-outcome memory.", no_args_is_help=True, rich_markup_mode=None)
+
+_STORE = "A SQLite file, or a ZeptoDB as http://HOST:PORT."
 
 
 @app.command()
 def replay(
-    files: Annotated[list[Path], Argument(metavar="EPISODES.json...")],
     labels: Annotated[Path, Option(help="Labels of retrieval quality. The episodes that they name are the queries.")],
+    files: Annotated[list[Path] | None, Argument(metavar="EPISODES.json...")] = None,
     past_only: Annotated[bool, Option("--past-only", help="Recall only what came before each query.")] = False,
+    url: Annotated[
+        str | None, Option("--store", metavar="URL", help=f"Add the files to a store, and recall from it. {_STORE}")
+    ] = None,
     as_json: Annotated[bool, Option("--json", help="Print JSON.")] = False,
 ) -> None:
     """Compare retrieval with and without the context gate."""
-    from closeout.memory import episodes, method
+    from closeout.memory import episodes, method, store
     from closeout.memory.replay import replay
     from closeout.report import recall, terminal
 
-    known = episodes.read_episodes(files)
-    result = replay(method.published(), known, episodes.read_labels(labels, known), past_only)
+    if not (files or url):
+        raise InputError("give episode files, a --store, or both")
+    known = given = episodes.read_episodes(files or [])
+    with store.opened(url, creating=bool(files)) if url else nullcontext() as stored:
+        if stored:
+            known = {each.episode_id: each for each in stored.everything()} | given
+        qualities = episodes.read_labels(labels, known)
+        if stored:
+            stored.add(given.values())
+        result = replay(method.published(), known, qualities, past_only, stored)
     if as_json:
         print(result.model_dump_json(indent=1))
     else:
         recall.show(terminal.console(), result)
+
+
+@app.command()
+def learn(
+    runs: Annotated[list[Path], Argument(metavar="RUN_DIR...")],
+    url: Annotated[
+        str | None, Option("--store", metavar="URL", help=f"{_STORE}  [default: memory.db in CLOSEOUT_HOME]")
+    ] = None,
+) -> None:
+    """Store the episodes of runs, each labelled by its verdict."""
+    from closeout.cli.learning import learn
+    from closeout.memory import store
+    from closeout.stack.home import default_home
+
+    print(learn(runs, url or store.default(default_home())))
+
+
+@app.command()
+def experiment(
+    what: Annotated[
+        list[str] | None, Argument(help="The suites, scenarios or files to test on.  [default: memory]")
+    ] = None,
+    learn_from: Annotated[list[str] | None, Option(help="Those to learn from. Repeatable.  [default: memory]")] = None,
+    seed: Annotated[int, Option(help="The first seed to learn on. The held-out ones follow the last.")] = 0,
+    learn_seeds: Annotated[int, Option(min=1)] = 4,
+    held_out_seeds: Annotated[int, Option(min=1)] = 5,
+    distractors: Annotated[int, Option(min=0, max=20, help="How many to make of each learnt episode.")] = 2,
+    out: Annotated[Path | None, Option(help="Where both runs and the store go.  [default: runs/<time>]")] = None,
+    address: Annotated[str | None, Option(metavar="HOST:PORT", help="A Temporal that is already running.")] = None,
+) -> None:
+    """Learn on some seeds, then run each variant's advice on others, beside two baselines."""
+    from closeout.cli.experiment import experiment
+    from closeout.cli.session import Venue
+    from closeout.report.experiment import Design
+
+    design = Design(
+        learnt_from=tuple(learn_from or ["memory"]),
+        tested_on=tuple(what or ["memory"]),
+        seed=seed,
+        learn_seeds=learn_seeds,
+        held_out_seeds=held_out_seeds,
+        distractors=distractors,
+    )
+    raise typer.Exit(experiment(design, out, Venue(address)))
+
+
+def for_run(url: str | None, candidates: list[str]) -> str | None:
+    """The store of a run, checked before anything starts. A candidate that needs one gets the default."""
+    from closeout.candidates.registry import ADVISED
+    from closeout.memory import store
+    from closeout.stack.home import default_home
+
+    if url is None and ADVISED.keys().isdisjoint(candidates):
+        return None
+    return store.usable(url or store.default(default_home()))

@@ -7,7 +7,7 @@ from typing import Annotated, Any, TypeVar
 from pydantic import Field, ValidationError, create_model
 from pydantic_core import to_json
 
-from closeout.gateway import continuity, prometheus, readings
+from closeout.gateway import continuity, memory, prometheus, readings
 from closeout.gateway.door import Caller
 from closeout.gateway.kubectl_tool import KubectlCall, kubectl
 from closeout.gateway.writes import Proposal, submit
@@ -24,6 +24,7 @@ from closeout.model.vocabulary import Source
 from closeout.world.operate import Refusal
 
 _Declared = TypeVar("_Declared", bound=Record)
+_Read = Reading[Record]
 _NOISE = ("$ref", "$defs", "title", "discriminator")
 
 
@@ -72,10 +73,11 @@ def _ok(value: object) -> Reply:
 
 
 def _reading(
-    route: str, query: type[Record], read: Callable[[Caller, Any], Reading[Record]], doc: str | None
+    route: str, query: type[Record], read: Callable[[Caller, Any], _Read | Awaitable[_Read]], doc: str | None
 ) -> Endpoint:
     async def handle(caller: Caller, request: Record) -> Reply:
-        reading = read(caller, request)
+        found = read(caller, request)
+        reading = found if isinstance(found, Reading) else await found
         return Reply({"error": 503, "missing": 404}.get(reading.coverage.status, 200), _ok(reading).body)
 
     return Endpoint("GET", route, doc or "", query, handle)
@@ -195,6 +197,7 @@ ENDPOINTS = (
         _reading(read.__name__, readings.Where, read, read.__doc__)
         for read in (readings.runbooks, readings.policy, readings.approvals, continuity.retained)
     ),
+    _reading("memory", memory.MemoryQuery, memory.memory, memory.memory.__doc__),
     *map(_write, OPERATIONS),
     _plain("GET", Nothing, actions),
     _plain("POST", Wait, wait),

@@ -1,15 +1,17 @@
 """The action-outcome format: past incidents, each with one action and how that turned out."""
 
 import json
+from functools import cached_property
 from pathlib import Path
 from typing import Literal, TypeVar
 
 from pydantic import AwareDatetime, ConfigDict, JsonValue, ValidationError
 
+from closeout.memory.words import words
+from closeout.model.advice import OutcomeLabel
 from closeout.model.base import Record, explain
 from closeout.model.errors import InputError
 
-OutcomeLabel = Literal["success", "partial_success", "insufficient_evidence", "failure", "rollback_required", "unsafe"]
 RiskTier = Literal["low", "medium", "high", "critical"]
 Quality = Literal["useful", "superficial", "misleading"]
 
@@ -21,7 +23,9 @@ class _Open(Record):
 
 
 class Symptoms(_Open):
+    alerts: JsonValue = None
     metrics: dict[str, int | float] = {}
+    logs: JsonValue = None
 
 
 class Topology(_Open):
@@ -47,8 +51,9 @@ class Labelled(_Open):
     label: OutcomeLabel
 
 
-class PastEpisode(_Open):
-    episode_id: str
+class Situation(_Open):
+    """An incident, before anything is done about it."""
+
     incident_type: str
     service: str
     entity_refs: list[str] = []
@@ -57,9 +62,30 @@ class PastEpisode(_Open):
     topology_context: Topology = Topology()
     change_context: ChangeContext = ChangeContext()
     candidate_root_causes: list[JsonValue] = []
+
+    @cached_property
+    def alert_words(self) -> set[str]:
+        return words(self.symptoms.alerts)
+
+    @cached_property
+    def symptom_words(self) -> set[str]:
+        return words(self.symptoms)
+
+    @cached_property
+    def place_words(self) -> set[str]:
+        return words(self.entity_refs, self.topology_context) | {self.service}
+
+    @cached_property
+    def story_words(self) -> set[str]:
+        return self.symptom_words | words(self.candidate_root_causes)
+
+
+class PastEpisode(Situation):
+    episode_id: str
     action: TakenAction
     policy_decision: PolicyDecision
     human_outcome_label: Labelled
+    """The format's name for the label that counts. `assigned_by` says whose it is."""
     reflection: str | None = None
 
 

@@ -3,10 +3,12 @@
 import math
 from functools import cache
 from pathlib import Path
+from typing import Literal
 
 from ruamel.yaml import YAML
 
-from closeout.memory.episodes import OutcomeLabel, PastEpisode, RiskTier
+from closeout.memory.episodes import PastEpisode, RiskTier, Situation
+from closeout.model.advice import OutcomeLabel
 from closeout.model.base import Record
 
 
@@ -16,7 +18,7 @@ class Condition(Record):
     at_most: float = math.inf
     change_type: str | None = None
 
-    def holds(self, episode: PastEpisode) -> bool:
+    def holds(self, episode: Situation) -> bool:
         """Never over a metric that is missing."""
         value = episode.symptoms.metrics.get(self.metric)
         in_range = value is not None and self.at_least <= value <= self.at_most
@@ -62,6 +64,13 @@ class Voting(Record):
     failure_penalty: float
 
 
+class Strict(Record):
+    episodes_per_action: int
+    compatible_from: float
+    prior: float
+    other_alerts_penalty: float
+
+
 class Method(Record):
     values: dict[OutcomeLabel, float]
     risks: dict[RiskTier, float]
@@ -76,6 +85,8 @@ class Method(Record):
     change_type: ChangeType
     multipliers: tuple[Multiplier, ...]
     actions: Voting
+    strict: Strict
+    selection: dict[Literal["context_key", "alerts_key", "type_key", "service_key", "any"], int]
 
     def value(self, episode: PastEpisode) -> float:
         return self.values[episode.human_outcome_label.label]

@@ -55,3 +55,9 @@ actions:
   failure_weight: 1.25
   support_bonus: 0.04
   failure_penalty: 0.08
+
+# An episode votes if its multiplier is at least `compatible_from`. `prior` is the weight of having no evidence.
+strict: {episodes_per_action: 5, compatible_from: 0.35, prior: 1, other_alerts_penalty: 0.40}
+
+# How many of the latest episodes a database hands over for scoring, for each key that they share with the query.
+selection: {context_key: 48, alerts_key: 96, type_key: 96, service_key: 24, any: 96}

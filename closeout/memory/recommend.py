@@ -1,39 +1,22 @@
 """From past episodes to ranked actions, with the evidence for them."""
 
 import math
-from typing import Literal
+from collections import Counter
 
-from closeout.memory import gate
-from closeout.memory.episodes import OutcomeLabel, PastEpisode
+from closeout.memory import gate, strict
+from closeout.memory.episodes import PastEpisode, Situation
 from closeout.memory.method import Method
 from closeout.memory.similarity import similarities
-from closeout.model.base import Record
-
-Strategy = Literal["full_guarded", "context_gated"]
+from closeout.model.advice import Recalled, Recommendation, Strategy
 
 
-class Recalled(Record):
-    episode_id: str
-    action: str
-    outcome: OutcomeLabel
-    score: float
-    family_penalty: float
-    mismatches: dict[str, float]
-    multiplier: float
-    """How much of its outcome counts. Below 1, the gate has suppressed it."""
-    votes: bool
-
-
-class Recommendation(Record):
-    actions: dict[str, float]
-    """Each action's score, the best first."""
-    episodes: tuple[Recalled, ...]
-    """The most like the query first."""
-
-
-def recommend(method: Method, strategy: Strategy, query: PastEpisode, past: list[PastEpisode]) -> Recommendation:
+def recommend(method: Method, strategy: Strategy, query: Situation, past: list[PastEpisode]) -> Recommendation:
     # Sorting is stable, so the later episode wins a tie, and then the action that was recalled first.
-    latest_first = sorted(past, key=lambda each: each.action_ts, reverse=True)
+    latest_first = sorted(past, key=lambda each: (each.action_ts, each.episode_id), reverse=True)
+    if strategy == "strict":
+        return strict.recommend(method, query, latest_first)
+    if strategy == "most_frequent":
+        return _most_frequent(method, query, latest_first)
     recalled = sorted((_recall(method, strategy, query, each) for each in latest_first), key=lambda each: -each.score)
     best = recalled[: method.actions.episodes]
     by_action: dict[str, list[Recalled]] = {}
@@ -41,15 +24,33 @@ def recommend(method: Method, strategy: Strategy, query: PastEpisode, past: list
         if each.votes:
             by_action.setdefault(each.action, []).append(each)
     scores = {action: _tally(method, voters) for action, voters in by_action.items()}
-    return Recommendation(actions=dict(sorted(scores.items(), key=lambda each: -each[1])), episodes=tuple(best))
+    return Recommendation(
+        actions=dict(sorted(scores.items(), key=lambda each: -each[1])),
+        episodes=tuple(best),
+        abstention=None if scores else "no episode is of a near enough family",
+    )
 
 
-def _recall(method: Method, strategy: Strategy, query: PastEpisode, candidate: PastEpisode) -> Recalled:
+def _most_frequent(method: Method, query: Situation, past: list[PastEpisode]) -> Recommendation:
+    """The baseline of an action log: what has most often succeeded in this type of incident."""
+    successes = [
+        Recalled(episode_id=each.episode_id, action=each.action.action_class, outcome="success", score=1, votes=True)
+        for each in past
+        if (each.incident_type, each.human_outcome_label.label) == (query.incident_type, "success")
+    ]
+    return Recommendation(
+        actions=dict(Counter(each.action for each in successes).most_common()),
+        episodes=tuple(successes[: method.actions.episodes]),
+        abstention=None if successes else "nothing has succeeded in this type of incident",
+    )
+
+
+def _recall(method: Method, strategy: Strategy, query: Situation, candidate: PastEpisode) -> Recalled:
     alike, value = similarities(method, query, candidate), method.value(candidate)
     mismatches = gate.mismatches(method, query, candidate) if strategy == "context_gated" else {}
     multiplier = gate.multiplier(method, alike, sum(mismatches.values())) if strategy == "context_gated" else 1.0
     outcome = 0.5 + value / 2
-    if candidate.action.action_class == query.action.action_class:
+    if isinstance(query, PastEpisode) and candidate.action.action_class == query.action.action_class:
         outcome += method.same_action["success" if value > 0 else "failure"]
     days = abs((query.action_ts - candidate.action_ts).total_seconds()) / 86_400
     terms = alike | {

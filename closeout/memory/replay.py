@@ -6,11 +6,14 @@ from typing import Literal, get_args
 
 from closeout.memory.episodes import PastEpisode, Quality
 from closeout.memory.method import Method
-from closeout.memory.recommend import Recommendation, Strategy, recommend
+from closeout.memory.recommend import recommend
+from closeout.memory.store import Store
+from closeout.model.advice import Recommendation, Strategy
 from closeout.model.base import Record
 from closeout.model.errors import InputError
 
-_TOP = 3
+TOP = 3
+_VARIANTS: tuple[Strategy, ...] = ("full_guarded", "context_gated", "strict")
 
 
 class Measured(Record):
@@ -21,7 +24,7 @@ class Measured(Record):
     """Against `full_guarded`."""
     suppressions: int
     top_actions: dict[str, str | None]
-    """Null where no episode was of a near enough family to vote."""
+    """Null where the variant abstained."""
     queries: dict[str, Recommendation]
 
 
@@ -32,21 +35,28 @@ class Replay(Record):
 
 
 def replay(
-    method: Method, episodes: dict[str, PastEpisode], labels: dict[tuple[str, str], Quality], past_only: bool
+    method: Method,
+    episodes: dict[str, PastEpisode],
+    labels: dict[tuple[str, str], Quality],
+    past_only: bool,
+    store: Store | None = None,
 ) -> Replay:
-    def others(query: PastEpisode) -> list[PastEpisode]:
-        found = [each for each in episodes.values() if each is not query]
-        if found := [each for each in found if each.action_ts < query.action_ts or not past_only]:
-            return found
-        raise InputError(
-            f"there is no {'earlier' if past_only else 'other'} episode to recall for {query.episode_id!r}"
-        )
+    """A store that holds the episodes selects each query's candidates. Without one, all are scored."""
+
+    def answer(strategy: Strategy, query: PastEpisode) -> Recommendation:
+        found = store.candidates(method, strategy, query, past_only=past_only) if store else episodes.values()
+        others = [
+            each
+            for each in found
+            if each.episode_id != query.episode_id and (each.action_ts < query.action_ts or not past_only)
+        ]
+        if not others and strategy != "strict":
+            which = "earlier" if past_only else "other"
+            raise InputError(f"there is no {which} episode to recall for {query.episode_id!r}")
+        return recommend(method, strategy, query, others)
 
     queries = [episodes[name] for name in dict.fromkeys(query for query, _ in labels)]
-    answers = {
-        strategy: {query.episode_id: recommend(method, strategy, query, others(query)) for query in queries}
-        for strategy in get_args(Strategy)
-    }
+    answers = {strategy: {query.episode_id: answer(strategy, query) for query in queries} for strategy in _VARIANTS}
     worked = {(each.incident_type, each.action.action_class) for each in episodes.values() if method.value(each) > 0}
     baseline = _top_actions(answers["full_guarded"])
 
@@ -55,11 +65,11 @@ def replay(
         quality = Counter(
             labels.get((query, each.episode_id), "unlabelled")
             for query in given
-            for each in given[query].episodes[:_TOP]
+            for each in given[query].episodes[:TOP]
         )
         return Measured(
             top3_hit_rate=fmean(
-                any((query.incident_type, action) in worked for action in list(given[query.episode_id].actions)[:_TOP])
+                any((query.incident_type, action) in worked for action in list(given[query.episode_id].actions)[:TOP])
                 for query in queries
             ),
             failed_action_avoidance=fmean(
@@ -67,9 +77,7 @@ def replay(
             ),
             quality={label: quality[label] for label in (*get_args(Quality), "unlabelled")},
             top_action_changes=sum(tops[query] != baseline[query] for query in tops),
-            suppressions=sum(
-                each.votes and each.multiplier < 1 for answer in given.values() for each in answer.episodes
-            ),
+            suppressions=sum(each.votes and each.multiplier < 1 for said in given.values() for each in said.episodes),
             top_actions=tops,
             queries=given,
         )

@@ -1,47 +1,21 @@
 """How alike two incidents are, in five respects, each from 0 to 1."""
 
-import re
 from statistics import fmean
 
-from pydantic import BaseModel
-
-from closeout.memory.episodes import ChangeContext, PastEpisode
+from closeout.memory.episodes import ChangeContext, PastEpisode, Situation
 from closeout.memory.method import Method
+from closeout.memory.words import jaccard, words
 
 
-def words(*values: object) -> set[str]:
-    """Of keys, strings and numbers alike."""
-    found: set[str] = set()
-    for value in values:
-        if isinstance(value, BaseModel):
-            found |= words(value.model_dump(exclude_unset=True))
-        elif isinstance(value, dict):
-            found |= words(*value, *value.values())
-        elif isinstance(value, list):
-            found |= words(*value)
-        elif value is not None:
-            found.update(re.findall(r"[^\s:_-]+", str(value).lower()))
-    return found
-
-
-def jaccard(one: set[str], other: set[str]) -> float:
-    return len(one & other) / len(one | other) if one or other else 1.0
-
-
-def similarities(method: Method, query: PastEpisode, candidate: PastEpisode) -> dict[str, float]:
-    def place(episode: PastEpisode) -> set[str]:
-        return words(episode.entity_refs, episode.topology_context) | {episode.service}
-
+def similarities(method: Method, query: Situation, candidate: PastEpisode) -> dict[str, float]:
     # Only the past episode has an ending to tell of.
-    told = words(
-        candidate.symptoms, candidate.candidate_root_causes, candidate.reflection, candidate.human_outcome_label
-    )
+    told = candidate.story_words | words(candidate.reflection, candidate.human_outcome_label)
     return {
-        "symptom": jaccard(words(query.symptoms), words(candidate.symptoms)),
+        "symptom": jaccard(query.symptom_words, candidate.symptom_words),
         "temporal": _temporal(query.symptoms.metrics, candidate.symptoms.metrics),
-        "topology": jaccard(place(query), place(candidate)),
+        "topology": jaccard(query.place_words, candidate.place_words),
         "change": _change(method, query.change_context, candidate.change_context),
-        "text": jaccard(words(query.symptoms, query.candidate_root_causes), told),
+        "text": jaccard(query.story_words, told),
     }
 
 

@@ -110,6 +110,8 @@ class Contract(Record):
 
     boundary: Boundary = Boundary()
     revision: Revision | None = None
+    memory: str | None = None
+    """The store that the candidate may consult."""
 
     def in_force(self, *, revised: bool) -> tuple[Obligation, ...]:
         """`obligations` lists those of both sides of a revision."""

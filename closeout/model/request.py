@@ -27,6 +27,8 @@ class Options(Record):
     turn_timeout_s: Annotated[float, Field(gt=0, le=limits.WINDOW_S_MAX)] = limits.TURN_TIMEOUT_S
     repetitions: Annotated[int, Field(ge=1)] = 1
     """How many seeds the suite runs, for the frozen boundary. The suite sets it."""
+    memory: Annotated[str, Field(min_length=1, max_length=4096)] | None = None
+    """The store that candidates may consult: a SQLite file's absolute path, or a ZeptoDB's URL."""
     host_queue: Label | None = None
     """The host's task queue, when it is not the one that the candidate's name implies."""
 

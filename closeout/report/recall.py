@@ -13,12 +13,13 @@ def show(out: Console, replay: Replay) -> None:
         for strategy, measured in replay.variants.items():
             answer = measured.queries[query]
             ranked = ", ".join(f"{action} {score:.2f}" for action, score in answer.actions.items())
-            out.print(plain(f"{query}, {strategy}: {ranked or 'nothing near enough to vote'}", "bold"))
+            out.print(plain(f"{query}, {strategy}: {ranked or f'abstains, as {answer.abstention}'}", "bold"))
             for each in answer.episodes:
-                if each.votes:
+                if each.votes or strategy == "strict":
                     differs = f" ({', '.join(each.mismatches)})" if each.mismatches else ""
-                    line = f"{each.episode_id}: {each.action}, {each.outcome}, x{each.multiplier:g}{differs}"
-                    out.print(plain(f"  {each.score:.2f}  {line}"))
+                    weight = f"x{each.multiplier:g}" if each.votes else "set aside"
+                    line = f"{each.episode_id}: {each.action}, {each.outcome}, {weight}{differs}"
+                    out.print(plain(f"  {each.score:5.2f}  {line}"), soft_wrap=True)
         out.print()
     table = Table("", *replay.variants, box=box.SIMPLE_HEAD, pad_edge=False)
     variants = replay.variants.values()
@@ -27,5 +28,6 @@ def show(out: Console, replay: Replay) -> None:
     for label in replay.variants["full_guarded"].quality:
         table.add_row(f"Top-3 episodes: {label}", *(str(each.quality[label]) for each in variants))
     table.add_row("Top actions changed", *(str(each.top_action_changes) for each in variants))
+    table.add_row("Abstentions", *(str([*each.top_actions.values()].count(None)) for each in variants))
     table.add_row("Suppressions", *(str(each.suppressions) for each in variants))
     out.print(table)

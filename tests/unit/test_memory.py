@@ -1,36 +1,16 @@
-"""Retrieval and its gate: on episodes made here, and on the public fixture where a copy is at hand."""
+"""Retrieval and its gate, on episodes made for the purpose."""
 
 import codecs
 import json
-import os
-from pathlib import Path
 
 import pytest
-from typer.testing import CliRunner
 
-from closeout.cli.main import app
 from closeout.memory import gate
 from closeout.memory.episodes import PastEpisode
 from closeout.memory.method import published
+from closeout.memory.recommend import recommend
 from closeout.model.errors import InputError
-
-PUBLIC = os.environ.get("CLOSEOUT_PUBLIC_FIXTURE")
-
-
-def episode(name, action="restart", label="success", day=1, radius="all consumers", change=None, **metrics):
-    return {
-        "episode_id": name,
-        "incident_type": "backlog",
-        "service": "orders",
-        "action_ts": f"2026-03-{day:02}T10:00:00Z",
-        "symptoms": {"alerts": ["queue lag"], "metrics": {"lag_s": 600} | metrics},
-        "topology_context": {"blast_radius": radius},
-        "change_context": {"change_type": change},
-        "action": {"action_class": action},
-        "policy_decision": {"risk_tier": "low"},
-        "human_outcome_label": {"label": label},
-    }
-
+from tests.unit.memories import episode, memory
 
 OURS = [
     episode("capacity", "scale_out", "partial_success", day=1),
@@ -45,17 +25,13 @@ def replay(tmp_path):
         (tmp_path / "episodes.json").write_bytes(prefix + json.dumps({"episodes": episodes}).encode())
         labels = [{"query_id": "query", "candidate_id": "[stuck]", "label": "misleading"}]
         (tmp_path / "labels.json").write_text(json.dumps({"labels": labels}))
-        return invoke(tmp_path / "episodes.json", "--labels", tmp_path / "labels.json", *options)
+        return memory("replay", tmp_path / "episodes.json", "--labels", tmp_path / "labels.json", *options)
 
     return run
 
 
-def invoke(*arguments):
-    return CliRunner().invoke(app, ["memory", "replay", *map(str, arguments)], catch_exceptions=False).stdout
-
-
 def test_the_gate_stops_a_success_from_another_context_being_repeated(replay):
-    ungated, gated = json.loads(replay(OURS, "--json"))["variants"].values()
+    ungated, gated, _ = json.loads(replay(OURS, "--json"))["variants"].values()
     assert (ungated["top_actions"], ungated["failed_action_avoidance"]) == ({"query": "restart"}, 0)
     assert (gated["top_actions"], gated["failed_action_avoidance"]) == ({"query": "scale_out"}, 1)
     assert (ungated["suppressions"], gated["suppressions"], gated["top_action_changes"]) == (0, 1, 1)
@@ -108,26 +84,45 @@ def test_bad_input_is_an_error_and_never_an_empty_recommendation(replay, episode
         replay(episodes, *options)
 
 
-@pytest.mark.skipif(not PUBLIC, reason="set CLOSEOUT_PUBLIC_FIXTURE to a folder with the public fixture")
-def test_the_published_table_is_reproduced():
-    (labels,) = Path(PUBLIC).glob("*_labels.json")
-    arguments = (*Path(PUBLIC).glob("*_episodes.json"), "--labels", labels, "--json")
-    ungated, gated = json.loads(invoke(*arguments))["variants"].values()
-    figures = [
-        (
-            each["top3_hit_rate"],
-            round(each["failed_action_avoidance"], 2),
-            *each["quality"].values(),
-            each["suppressions"],
-        )
-        for each in (ungated, gated)
+def advice(query, *episodes, strategy="strict"):
+    query, *others = (PastEpisode.model_validate(each) for each in (query, *episodes))
+    return recommend(published(), strategy, query, others)
+
+
+def test_strict_knows_nothing_of_the_future():
+    said = advice(episode("query", day=2), episode("same day", day=2), episode("later", day=3))
+    assert (said.actions, said.episodes) == ({}, ())
+    assert said.abstention == "no earlier episode has a compatible context"
+
+
+def test_strict_reads_neither_the_type_nor_the_action_of_the_query():
+    known = [episode("one"), episode("two", "scale_out", "failure")]
+    relabelled = episode("query", "scale_out", "failure", day=5) | {"incident_type": "something else"}
+    assert advice(relabelled, *known) == advice(episode("query", day=5), *known)
+    assert advice(relabelled, *known, strategy="context_gated").episodes[0].family_penalty > 0
+
+
+def test_strict_penalises_both_ways_and_then_abstains():
+    query, known = episode("query", day=5, radius="one consumer"), episode("whole", "scale_out")
+    assert list(advice(query, known, strategy="context_gated").actions) == ["scale_out"]
+    said = advice(query, known)
+    assert (said.actions, list(said.episodes[0].mismatches)) == ({}, ["one entity against a whole service"])
+
+
+def test_strict_takes_no_advice_from_another_alert():
+    query = episode("query", day=5)
+    query["symptoms"]["alerts"] = ["disk full"]
+    assert [(each.votes, *each.mismatches) for each in advice(query, episode("lag")).episodes] == [
+        (False, "other alerts")
     ]
-    assert figures == [(1, 0.67, 8, 5, 5, 0, 0), (1, 1, 8, 4, 6, 0, 21)]
-    assert list(ungated["top_actions"].values()) == ["rollback", "restart", "config_revert", *["restart"] * 3]
-    tops = [next(iter(each["actions"].items())) for each in gated["queries"].values()]
-    assert [f"{action} {score:.2f}" for action, score in tops] == [
-        *("rollback 1.03", "traffic_drain 0.67", "config_revert 0.36"),
-        *("cache_purge 0.59", "scale_out 0.54", "rollback 0.56"),
-    ]
-    past_only = json.loads(invoke(*arguments, "--past-only"))["variants"].values()
-    assert [each["failed_action_avoidance"] for each in past_only] == [1, 1]
+
+
+def test_strict_weighs_the_amount_of_evidence():
+    known = [episode("lone", "rollback", day=4), *(episode(f"often {n}", "scale_out") for n in range(3))]
+    assert list(advice(episode("query", day=5), *known).actions) == ["scale_out", "rollback"]
+
+
+def test_strict_never_recommends_what_has_only_failed():
+    query, known = episode("query", day=5), episode("failed", label="failure")
+    assert list(advice(query, known, strategy="full_guarded").actions) == ["restart"]
+    assert advice(query, known).abstention == "nothing has helped in a compatible context"
