@@ -19,7 +19,7 @@ soak: .venv/installed
 	$(BIN)/pytest -m soak -s
 
 bench: .venv/installed
-	$(BIN)/python -m benchmarks.recovery
+	$(BIN)/python -m benchmarks
 
 .venv/installed: pyproject.toml constraints.txt
 	$(PYTHON) -m venv .venv

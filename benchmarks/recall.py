@@ -1,9 +1,9 @@
 """The time that one recommendation takes, from a store of 100,000 episodes.
 
-Give a store's URL to use it in place of a scratch SQLite file.
+It is a scratch SQLite file, unless CLOSEOUT_BENCH_STORE has the URL of an empty store.
 """
 
-import sys
+import os
 import time
 from datetime import timedelta
 from pathlib import Path
@@ -36,7 +36,7 @@ def varied(models: list[PastEpisode], number: int) -> PastEpisode:
     return model.model_copy(update=fields)
 
 
-def main(url: str) -> None:
+def measure(url: str) -> None:
     models = list(read_episodes([Path(__file__).parent.parent / "examples/memory/episodes.json"]).values())
     with store.opened(url, creating=True) as stored:
         stored.add(varied(models, number) for number in range(EPISODES))
@@ -53,6 +53,6 @@ def main(url: str) -> None:
         print(f"A {strategy} recommendation from {EPISODES:,} episodes: {spread}, worst {max(times_ms):.0f} ms")
 
 
-if __name__ == "__main__":
+async def main() -> None:
     with TemporaryDirectory() as scratch:
-        main(sys.argv[1] if sys.argv[1:] else f"{scratch}/memory.db")
+        measure(os.environ.get("CLOSEOUT_BENCH_STORE") or f"{scratch}/memory.db")

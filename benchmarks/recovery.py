@@ -4,18 +4,14 @@ Each round kills the only worker at a seeded event of an episode's history, and 
 resumed when the history shows a task that the new worker completed.
 """
 
-import asyncio
 import signal
 import statistics
-import sys
 import time
-from pathlib import Path
 from random import Random
-from tempfile import TemporaryDirectory
 
 from temporalio.api.enums.v1 import EventType
 
-from closeout.stack import temporal
+from benchmarks.gauges import stack
 from tests.rig import Process, Rig
 
 _WORK_DONE = (EventType.EVENT_TYPE_WORKFLOW_TASK_COMPLETED, EventType.EVENT_TYPE_ACTIVITY_TASK_COMPLETED)
@@ -54,14 +50,8 @@ async def measure(rig: Rig, rounds: int) -> list[tuple[float, float]]:
     return waits_s
 
 
-async def main(rounds: int) -> None:
-    temporal.quieten()
-    with TemporaryDirectory() as folder:
-        async with Rig(Path(folder), workers=0).running() as rig:
-            waits_s = await measure(rig, rounds)
+async def main(rounds: int = 20) -> None:
+    async with stack(workers=0) as rig:
+        waits_s = await measure(rig, rounds)
     for since, values in zip(("the replacement was up", "the kill"), zip(*waits_s, strict=True), strict=True):
         print(f"{rounds} kills, since {since}: median {statistics.median(values):.2f} s, longest {max(values):.2f} s")
-
-
-if __name__ == "__main__":
-    asyncio.run(main(int(sys.argv[1]) if sys.argv[1:] else 20))

@@ -1,27 +1,23 @@
 """Values as sets of words."""
 
-import re
-
 from pydantic import BaseModel
-
-_WORD = re.compile(r"[^\s:_-]+")
 
 
 def words(*values: object) -> set[str]:
-    """Of keys, strings and numbers alike."""
-    parts, unseen = [], list(values)
-    while unseen:
-        value = unseen.pop()
-        if isinstance(value, dict):
-            unseen += [*value, *value.values()]
-        elif isinstance(value, list):
+    """Of keys, strings and numbers alike, split at white space, `:`, `_` and `-`."""
+    parts: list[str] = []
+    unseen = [each.model_dump(exclude_unset=True) if isinstance(each, BaseModel) else each for each in values]
+    for value in unseen:
+        if type(value) is dict:
+            parts += value
+            unseen += value.values()
+        elif type(value) is list:
             unseen += value
-        elif isinstance(value, str | int | float):
+        elif value is not None:
             parts.append(str(value))
-        elif isinstance(value, BaseModel):
-            unseen.append(value.model_dump(exclude_unset=True))
-    return set(_WORD.findall(" ".join(parts).lower()))
+    return set(" ".join(parts).lower().replace(":", " ").replace("_", " ").replace("-", " ").split())
 
 
 def jaccard(one: set[str], other: set[str]) -> float:
-    return len(one & other) / len(one | other) if one or other else 1.0
+    shared = len(one & other)
+    return shared / (len(one) + len(other) - shared) if one or other else 1.0

@@ -1,0 +1,1 @@
+"""Measurements against the targets in docs/performance.md. `python -m benchmarks [NAME...]` runs them."""

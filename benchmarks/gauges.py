@@ -1,0 +1,86 @@
+"""What the benchmarks share: a running stack, and readings of its processes."""
+
+import asyncio
+import re
+import time
+from collections import Counter
+from collections.abc import AsyncIterator, Awaitable
+from contextlib import asynccontextmanager, suppress
+from pathlib import Path
+from statistics import median
+from tempfile import TemporaryDirectory
+
+import psutil
+
+from closeout.model.verdict import SuiteResult
+from tests.rig import Rig
+
+MB = 10**6
+
+
+@asynccontextmanager
+async def stack(workers: int = 1) -> AsyncIterator[Rig]:
+    with TemporaryDirectory() as folder:
+        async with Rig(Path(folder), workers).running() as rig:
+            yield rig
+
+
+async def timed(work: Awaitable[object]) -> float:
+    began = time.perf_counter()
+    await work
+    return time.perf_counter() - began
+
+
+def spread(times_s: list[float], unit: str = "s") -> str:
+    low, middle, high = (each * {"s": 1, "ms": 1000}[unit] for each in (min(times_s), median(times_s), max(times_s)))
+    return f"{middle:.3g} {unit} (median of {len(times_s)}; {low:.3g} to {high:.3g})"
+
+
+async def core_suite(rig: Rig, name: str, repeat: int = 1) -> None:
+    request = {"suite": "core", "candidate": "careful", "repeat": repeat}
+    result = await rig.client.execute_workflow(
+        "Suite", request, id=name, task_queue="closeout", result_type=SuiteResult
+    )
+    assert all(each.passed for each in result.episodes)
+
+
+async def all_torn_down(rig: Rig) -> int:
+    """Waits for as long as the namespace controller makes progress. Returns how many are left."""
+    async with rig.api_server() as kube:
+        counts = []
+        while len(counts) < 60 or counts[-1] < counts[-60]:
+            counts.append(len((await kube.call("stager", "GET", "/api/v1/namespaces?labelSelector=cell"))["items"]))
+            if not counts[-1]:
+                break
+            await asyncio.sleep(0.5)
+    return counts[-1]
+
+
+def family(pid: int) -> list[tuple[str, psutil.Process]]:
+    """A process and its descendants, each after its program's name or, for ours, its role."""
+    found, root = [], psutil.Process(pid)
+    for each in (root, *root.children(recursive=True)):
+        with suppress(psutil.Error):
+            role = re.search(r"closeout[ .]([\w.]+)", " ".join(each.cmdline()))
+            found.append((role[1] if role and "python" in each.name() else each.name(), each))
+    return found
+
+
+def memory_mb(pid: int) -> Counter[str]:
+    """Proportional set sizes, so that a page that two processes share is counted once."""
+    sizes: Counter[str] = Counter()
+    for name, each in family(pid):
+        with suppress(psutil.Error):
+            sizes[name] += each.memory_full_info().pss // MB
+    return sizes
+
+
+def cpu_s(pid: int) -> Counter[str]:
+    used: Counter[str] = Counter()
+    for name, each in family(pid):
+        used[name] += sum(each.cpu_times()[:2])
+    return used
+
+
+def listed(amounts: Counter[str], places: int = 0) -> str:
+    return ", ".join(f"{name} {amount:.{places}f}" for name, amount in amounts.most_common())
