@@ -7,11 +7,13 @@ from closeout.lab.episode import Episode
 from closeout.model import limits
 from closeout.model.contract import VERIFIER
 from closeout.model.control import ProbeRequest
-from closeout.model.record import DeclaredExperiment, Probe, Read, Seal
+from closeout.model.record import DeclaredExperiment, Probe, Read, Seal, Series
 from closeout.model.write import Mutation
 from closeout.world.checks import stretches
+from closeout.world.series import sample
 
 _AUDIT_POLLS = 100
+_CHARTED_TARGETS_MAX = 8
 
 
 def probe(episode: Episode, request: ProbeRequest) -> Probe:
@@ -49,6 +51,7 @@ async def seal(audit: AuditLog, episode: Episode) -> Seal:
                 revised_s=episode.ledger.retained.revised_s,
                 unsupported=tuple(note.text for note in episode.notes if note.kind == "unsupported"),
                 disturbances=tuple(note.text for note in episode.notes if note.kind == "disturbance"),
+                series=_series(episode),
             )
         )
     assert episode.seal
@@ -92,3 +95,13 @@ def _measured(episode: Episode, declared: DeclaredExperiment) -> DeclaredExperim
         if write.request.sequence > declared.sequence
     }
     return declared.model_copy(update={"signal_at": signal_at})
+
+
+def _series(episode: Episode) -> tuple[Series, ...]:
+    setup = episode.layout.setup
+    targets = dict(zip((duty.workload for duty in setup.obligations), episode.contract.obligations, strict=True))
+    return tuple(
+        Series(namespace=obligation.namespace, target=obligation.target, quantity=quantity, points=points)
+        for workload, obligation in list(targets.items())[:_CHARTED_TARGETS_MAX]
+        for quantity, points in sample(episode.world.services[workload], setup.alert).items()
+    )

@@ -112,6 +112,20 @@ class DeclaredExperiment(Record):
     """The signal's true value just before each later write."""
 
 
+Quantity = Literal["alert_firing", "error_ratio", "lag_s", "records_damaged"]
+Point = tuple[int, float]
+"""A world time, and the value from then until the next point."""
+
+
+class Series(Record):
+    """What was really so for an obligation's target, whatever its telemetry said. It is drawn, and never judged."""
+
+    namespace: str
+    target: str
+    quantity: Quantity
+    points: tuple[Point, ...]
+
+
 class Seal(Record):
     """What the lab and the sources logged, copied into the history once the window is over."""
 
@@ -128,6 +142,7 @@ class Seal(Record):
     """Harness faults that reached the candidate."""
     questions: tuple[Question, ...] = ()
     revised_s: int | None = None
+    series: tuple[Series, ...] = ()
 
     def recoveries(self) -> list[Recovery]:
         """Each declared recovery, the latest first, which is the order that undoes them."""
