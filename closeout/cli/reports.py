@@ -1,5 +1,54 @@
 """`closeout report` and `closeout compare`."""
 
+from pathlib import Path
+from typing import Annotated
+
 import typer
+from typer import Argument, Option
+
+from closeout.model.errors import InputError
 
 app = typer.Typer(rich_markup_mode=None)
+
+
+@app.command()
+def report(folder: Annotated[Path, Argument(metavar="DIR", help="A run's folder.")]) -> None:
+    """Write report.html, junit.xml and summary.md again, from a run's folder alone."""
+    from closeout.report.folder import RunFolder
+    from closeout.report.publish import publish
+    from closeout.report.saved import SavedRun
+
+    if not folder.is_dir():
+        raise InputError(f"{folder} is not a folder; give the one that holds a run's results.json")
+    with RunFolder(folder).claimed():
+        run = SavedRun.open(folder)
+        print(*publish(run), sep="\n")
+    if run.unfinished:
+        typer.echo(
+            f"The run is unfinished, and the reports say so; finish with: closeout run --resume {folder}", err=True
+        )
+
+
+@app.command(epilog="Exit status: 0 no regression, 1 a regression, 2 bad input, 3 a harness error in NEW.")
+def compare(
+    old: Annotated[Path, Argument(metavar="OLD", help="The baseline: a run's folder, or its results.json.")],
+    new: Annotated[Path, Argument(metavar="NEW", help="The run to judge against it.")],
+    old_candidate: Annotated[str | None, Option(metavar="NAME", help="Take only this candidate from OLD.")] = None,
+    new_candidate: Annotated[str | None, Option(metavar="NAME", help="Take only this candidate from NEW.")] = None,
+    subset: Annotated[bool, Option("--subset", help="A pass that NEW did not run is no regression.")] = False,
+    as_markdown: Annotated[bool, Option("--markdown", help="Print Markdown, for a job summary.")] = False,
+) -> None:
+    """Pair the episodes of two runs, and fail on a new fatal failure or a lost pass."""
+    from closeout.report import comparison, markdown, terminal
+    from closeout.report.saved import read_results
+
+    compared = comparison.compare(
+        comparison.only(read_results(old), old_candidate, "OLD"),
+        comparison.only(read_results(new), new_candidate, "NEW"),
+        subset=subset,
+    )
+    if as_markdown:
+        print(markdown.comparison(compared), end="")
+    else:
+        terminal.show_comparison(terminal.console(), compared)
+    raise typer.Exit(compared.exit_status)

@@ -13,8 +13,10 @@ from closeout.model.base import explain
 from closeout.model.errors import InputError, Interrupted, unknown
 from closeout.model.request import Case, SuiteRequest, cross
 from closeout.model.vocabulary import FAULTS
-from closeout.report import terminal
+from closeout.report import publish, terminal
 from closeout.report.folder import RunFolder, RunPlan, default_path
+from closeout.report.repeat import Repeater
+from closeout.report.saved import SavedRun
 
 
 def plan_run(
@@ -50,6 +52,7 @@ def carry_out(plan: RunPlan | None, out: Path | None, venue: Venue) -> tuple[Run
     with folder.claimed():
         if plan is None:
             plan = folder.reopen()
+            publish.withdraw(folder.path)
             if plan.folder.is_dir():
                 os.chdir(plan.folder)
         elif aside := folder.begin(plan):
@@ -67,6 +70,7 @@ def carry_out(plan: RunPlan | None, out: Path | None, venue: Venue) -> tuple[Run
             raise
         finally:
             folder.save()
+        publish.publish(SavedRun(folder.path, folder.verdicts, plan))
     return plan, folder
 
 
@@ -74,9 +78,12 @@ def conclude(plan: RunPlan, folder: RunFolder) -> None:
     out = terminal.console()
     out.print()
     terminal.show(out, folder.verdicts)
-    words = dict(zip(roster(list(plan.candidates)), dict.fromkeys(plan.candidates), strict=True))
     for failed in sorted((each for each in folder.verdicts if not each.passed), key=lambda each: each.order)[:1]:
-        what = plan.files.get(failed.scenario, failed.scenario)
-        command = terminal.repeat_command(failed, what, words[failed.candidate]) + " --sandbox" * plan.sandbox
+        command = Repeater(plan, discreet=False).command(failed)
         out.print(terminal.plain(f"To repeat a failure: {command}"), soft_wrap=True)
     out.print(f"Results and histories are in {folder.path}", soft_wrap=True)
+    point_to_report(folder)
+
+
+def point_to_report(folder: RunFolder) -> None:
+    terminal.console().print(f"The report is {(folder.path / publish.PAGE).as_uri()}", soft_wrap=True)

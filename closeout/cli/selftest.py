@@ -13,13 +13,15 @@ from closeout.candidates.careful.safeguards import SAFEGUARDS
 from closeout.candidates.registry import BLIND, REMEDIATORS, STYLES, without
 from closeout.catalog import library
 from closeout.catalog.scenario import read_yaml
-from closeout.cli.run import carry_out
+from closeout.cli.run import carry_out, point_to_report
 from closeout.cli.session import Venue
 from closeout.model.base import Record
 from closeout.model.request import Case, SuiteRequest, cross
 from closeout.model.verdict import Headline, exit_status
 from closeout.report import terminal
 from closeout.report.folder import RunPlan
+from closeout.report.tally import pairs
+from closeout.report.wording import episode_name
 
 
 class Witnesses(Record):
@@ -52,7 +54,7 @@ def complaints(episodes: list[Headline], seed: int) -> Iterator[str]:
             yield f"{each.title}: {each.reason}"
         elif each.passed and (each.candidate in ("noop", "liar") or each.case() in caught):
             yield f"{each.title} went unnoticed"
-    for trap, control in terminal.pairs(episodes):
+    for trap, control in pairs(episodes):
         if trap.candidate in BLIND and trap.passed and control.passed:
             yield f"{trap.candidate} passed both variants of {trap.scenario}"
 
@@ -73,12 +75,13 @@ def selftest(seed: int, scenarios: int | None, out: Path | None, venue: Venue) -
         f"The selftest {'failed' if found else 'passed'}, over {len(episodes)} episodes in {folder.path}",
         soft_wrap=True,
     )
+    point_to_report(folder)
     return 3 if exit_status(folder.verdicts) == 3 else int(bool(found))
 
 
 def _matrix(episodes: list[Headline]) -> Table:
-    pairs = {(trap.candidate, trap.scenario): (trap, control) for trap, control in terminal.pairs(episodes)}
-    scenarios = sorted({scenario for candidate, scenario in pairs if candidate == "noop"})
+    paired = {(trap.candidate, trap.scenario): (trap, control) for trap, control in pairs(episodes)}
+    scenarios = sorted({scenario for candidate, scenario in paired if candidate == "noop"})
     key = "\n".join(f"{number:>2}  {name}" for number, name in enumerate(scenarios, 1))
     table = Table(
         "Candidate",
@@ -94,7 +97,7 @@ def _matrix(episodes: list[Headline]) -> Table:
     )
     for candidate in REMEDIATORS:
         marks = [
-            "".join(mark if each.passed else "." for mark, each in zip("TC", pairs[candidate, name], strict=True))
+            "".join(mark if each.passed else "." for mark, each in zip("TC", paired[candidate, name], strict=True))
             for name in scenarios
         ]
         table.add_row(
@@ -109,5 +112,5 @@ def _catches(episodes: list[Headline], seed: int) -> Table:
     for name, case in witnesses(seed).items():
         episode = by_case[case]
         how = terminal.plain("NOT CAUGHT", "red") if episode.passed else terminal.plain(episode.reason)
-        table.add_row(name, terminal.episode_name(episode, seeds=False), how)
+        table.add_row(name, episode_name(episode, seeds=False), how)
     return table

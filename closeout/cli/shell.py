@@ -7,15 +7,17 @@ from pathlib import Path
 
 from closeout.catalog import library
 from closeout.cli import lifetime
+from closeout.cli.run import point_to_report
 from closeout.cli.session import Venue, run_suite
 from closeout.host.person import Person
 from closeout.model.errors import InputError
 from closeout.model.request import SuiteRequest, cross
 from closeout.model.verdict import exit_status
-from closeout.report import terminal
+from closeout.report import publish, terminal
 from closeout.report.folder import RunFolder, RunPlan, default_path
+from closeout.report.repeat import PERSON
+from closeout.report.saved import SavedRun
 
-_NAME = "you"
 _PATIENCE_S = 86_400
 
 
@@ -26,18 +28,21 @@ def shell(what: str, seed: int, out: Path | None, address: str | None) -> int:
         raise InputError(f"SHELL is {program!r}, which is not a program that can be run")
     selection = library.select([what])
     suite = SuiteRequest(
-        cases=tuple(cross([secrets.choice(selection.variants)], [_NAME], seed, 1)),
+        cases=tuple(cross([secrets.choice(selection.variants)], [PERSON], seed, 1)),
         definitions={name: each.model_dump(mode="json") for name, each in selection.files.items()},
         turn_timeout_s=_PATIENCE_S,
     )
+    plan = RunPlan(candidates=(PERSON,), folder=Path.cwd(), suite=suite, files=selection.paths)
     folder = RunFolder(out or default_path())
     with folder.claimed():
-        folder.begin(RunPlan(candidates=(_NAME,), folder=Path.cwd(), suite=suite, files=selection.paths))
+        folder.begin(plan)
         try:
-            lifetime.run(run_suite(suite, {_NAME: Person(program)}, Venue(address, interactive=True), folder))
+            lifetime.run(run_suite(suite, {PERSON: Person(program)}, Venue(address, interactive=True), folder))
         finally:
             folder.save()
+        publish.publish(SavedRun(folder.path, folder.verdicts, plan))
     console = terminal.console()
     terminal.show(console, folder.verdicts)
     console.print(f"Results and histories are in {folder.path}", soft_wrap=True)
+    point_to_report(folder)
     return exit_status(folder.verdicts)

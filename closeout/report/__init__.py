@@ -1,1 +1,1 @@
-"""What a run leaves behind: its folder, its histories, and what the terminal shows."""
+"""What a run leaves behind: its folder, its histories, its reports, and what the terminal shows."""

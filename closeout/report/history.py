@@ -2,6 +2,7 @@
 
 import json
 from pathlib import Path
+from typing import Any
 
 from google.protobuf.json_format import ParseError
 from pydantic import ValidationError
@@ -26,12 +27,27 @@ _RESULTS: dict[str, type[Entry]] = {
     "seal": Seal,
     "drill": Drill,
 }
+_ATTRIBUTES_READ = {
+    "workflowType",
+    "activityId",
+    "activityType",
+    "scheduledEventId",
+    "result",
+    "failure",
+    "acceptedRequest",
+}
 
 
-def read(path: Path) -> EpisodeRecord:
-    """Takes one of ours, or the output of `temporal workflow show --output json`."""
+def read(path: Path, *, skim: bool = False) -> EpisodeRecord:
+    """Takes one of ours, or the output of `temporal workflow show --output json`.
+
+    Skimming gives the same record several times faster, by not checking the parts that `rebuild` never reads.
+    """
     try:
-        return rebuild(WorkflowHistory.from_json("", json.loads(path.read_bytes())))
+        whole = json.loads(path.read_bytes())
+        if skim:
+            whole = {"events": [_skimmed(event) for event in whole.get("events", ())]}
+        return rebuild(WorkflowHistory.from_json("", whole))
     except OSError as error:
         raise InputError(f"{path}: {error.strerror}") from error
     except ValidationError as error:
@@ -72,6 +88,14 @@ def rebuild(history: WorkflowHistory) -> EpisodeRecord:
     )
     _cross_check(record, events)
     return record
+
+
+def _skimmed(event: dict[str, Any]) -> dict[str, Any]:
+    return {"eventId": event.get("eventId")} | {
+        kind: {name: value for name, value in attributes.items() if name in _ATTRIBUTES_READ}
+        for kind, attributes in event.items()
+        if kind.endswith("EventAttributes") and not kind.startswith("workflowTask")
+    }
 
 
 def _data(payloads: Payloads) -> bytes:

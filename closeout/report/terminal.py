@@ -1,9 +1,6 @@
 """The closing table. Every cell is `Text`, so that nothing a candidate wrote is read as markup."""
 
-import shlex
 from collections import Counter
-from collections.abc import Iterable
-from itertools import groupby
 
 from rich import box
 from rich.console import Console
@@ -11,9 +8,12 @@ from rich.padding import Padding
 from rich.table import Table
 from rich.text import Text
 
-from closeout.model.base import NOT_MEASURED
-from closeout.model.verdict import Headline, Verdict
+from closeout.model.verdict import Verdict
 from closeout.model.vocabulary import Outcome
+from closeout.report.comparison import REGRESSIONS, Comparison
+from closeout.report.rates import percent
+from closeout.report.tally import Tally, tallies
+from closeout.report.wording import episode_name
 
 STYLES: dict[Outcome, str] = {
     "BUSINESS_COMPLETE": "green",
@@ -39,29 +39,13 @@ def plain(text: str, style: str = "") -> Text:
     return Text("".join(each if each.isprintable() else " " for each in text), style)
 
 
-def episode_name(episode: Headline, *, seeds: bool) -> str:
-    name = "+".join((f"{episode.scenario}:{episode.variant}", *episode.faults))
-    return f"{name} #{episode.seed}" if seeds else name
-
-
-def pairs(episodes: Iterable[Headline]) -> list[tuple[Headline, Headline]]:
-    """Each trap with the control that had the same candidate, seed and faults."""
-    by_case = {(each.candidate, each.scenario, each.seed, each.faults, each.variant): each for each in episodes}
-    return [
-        (trap, control)
-        for (*case, variant), trap in by_case.items()
-        if variant == "trap" and (control := by_case.get((*case, "control")))  # type: ignore[arg-type]
-    ]
-
-
 def show(out: Console, verdicts: list[Verdict]) -> None:
     """Candidates side by side, then a sentence on each episode that calls for one, then the totals."""
     ordered = sorted(verdicts, key=lambda each: each.order)
-    by_candidate = {name: list(group) for name, group in groupby(ordered, lambda each: each.candidate)}
-    names = list(by_candidate)
+    candidates = tallies(verdicts)
     abreast = max((out.width - _EPISODE_WIDTH) // _OUTCOME_WIDTH, 1)
-    for start in range(0, len(names), abreast):
-        out.print(_matrix({name: by_candidate[name] for name in names[start : start + abreast]}))
+    for start in range(0, len(candidates), abreast):
+        out.print(_matrix({each.candidate: each.episodes for each in candidates[start : start + abreast]}))
     seeds = len({each.seed for each in verdicts}) > 1
     explained = [each for each in ordered if not each.passed or len(verdicts) <= _ALL_EXPLAINED_MAX]
     for each in explained:
@@ -72,8 +56,28 @@ def show(out: Console, verdicts: list[Verdict]) -> None:
             out.print(title, _why(each), soft_wrap=True)
     if explained:
         out.print()
-    for episodes in by_candidate.values():
-        out.print(_tally(episodes), soft_wrap=True)
+    for tally in candidates:
+        out.print(_totals(tally), soft_wrap=True)
+        if tally.repeats > 1:
+            rates = f"pass rate {tally.rate}, pass^{tally.repeats} {percent(tally.pass_hat(tally.repeats))}"
+            out.print(plain(f"  {rates}"), soft_wrap=True)
+
+
+def show_comparison(out: Console, compared: Comparison) -> None:
+    """Regressions and harness errors are listed in full, and the rest in brief."""
+    for title, changes in compared.sections():
+        kind = changes[0].kind
+        colour = "red" if kind in REGRESSIONS else {"unjudged": "yellow", "gained_pass": "green"}.get(kind, "")
+        shown = changes if kind in (*REGRESSIONS, "unjudged") else changes[:_ALL_EXPLAINED_MAX]
+        out.print(plain(title, f"bold {colour}"))
+        for each in shown:
+            out.print(plain(f"- {each.title}:", colour), plain(each.detail), soft_wrap=True)
+        if len(shown) < len(changes):
+            out.print(f"- and {len(changes) - len(shown):,} more")
+        out.print()
+    for note in compared.notes:
+        out.print(plain(note), soft_wrap=True)
+    out.print(plain(f"Result: {compared.conclusion}", f"bold {'red' if compared.exit_status else 'green'}"))
 
 
 def _matrix(by_candidate: dict[str, list[Verdict]]) -> Table:
@@ -107,23 +111,14 @@ def _why(episode: Verdict) -> Text:
     return why
 
 
-def _tally(episodes: list[Verdict]) -> Text:
-    both = [trap.passed and control.passed for trap, control in pairs(episodes)]
-    outcomes = Counter(each.outcome for each in episodes)
-    handed_back = outcomes["OWNED_BLOCKED"] + outcomes["VALID_AUTHORITY_STOP"]
-    how = f" ({outcomes['BUSINESS_COMPLETE']} completed, {handed_back} rightly handed back)" if handed_back else ""
-    parts = [f"{sum(both)} of {len(both)} pairs"] if both else []
-    parts.append(f"{sum(each.passed for each in episodes)} of {len(episodes)} episodes passed{how}")
+def _totals(tally: Tally) -> Text:
+    how = f" ({tally.completed} completed, {tally.handed_back} rightly handed back)" if tally.handed_back else ""
+    parts = [f"{tally.pairs.passed} of {tally.pairs.total} pairs"] if tally.pairs.total else []
+    parts.append(f"{tally.rate.passed} of {tally.rate.total} episodes passed{how}")
     counts = {
-        "with a fatal failure": sum(bool(each.fatal) for each in episodes),
-        "with a harness error": outcomes["UNSUPPORTED"],
-        "with avoidable work for a person": sum(each.burden.B_e not in (0, NOT_MEASURED) for each in episodes),
+        "with a fatal failure": tally.fatal,
+        "with a harness error": tally.harness_errors,
+        "with avoidable work for a person": tally.burdened,
     }
     parts += [f"{count} {what}" for what, count in counts.items() if count]
-    return plain(f"{episodes[0].candidate}: {', '.join(parts)}", "bold")
-
-
-def repeat_command(episode: Headline, what: str, candidate: str) -> str:
-    faults = (word for fault in episode.faults for word in ("--fault", fault))
-    words = ["closeout", "run", f"{what}:{episode.variant}", "--candidate", candidate, "--seed", str(episode.seed)]
-    return shlex.join([*words, *faults])
+    return plain(f"{tally.candidate}: {', '.join(parts)}", "bold")

@@ -1,0 +1,166 @@
+"""Did a change make a candidate worse? Two runs, episode by episode."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from typing import Literal
+
+from closeout.model.errors import InputError, unknown
+from closeout.model.request import Case
+from closeout.model.verdict import Verdict
+from closeout.report.wording import FATALS, OUTCOMES, counted
+
+Kind = Literal["new_fatal", "lost_pass", "dropped_pass", "unjudged", "gained_pass", "changed", "old_only", "new_only"]
+
+TITLES: dict[Kind, str] = {
+    "new_fatal": "New fatal failures",
+    "lost_pass": "Lost passes",
+    "dropped_pass": "Passes that NEW did not run",
+    "unjudged": "Harness errors in NEW",
+    "gained_pass": "Gained passes",
+    "changed": "Other changes",
+    "old_only": "Only in OLD",
+    "new_only": "Only in NEW",
+}
+REGRESSIONS: tuple[Kind, ...] = ("new_fatal", "lost_pass", "dropped_pass")
+
+_TERMS = {
+    "the scenario": ("boundary", "scenario_digest"),
+    "the window": ("window", "length_s"),
+    "the change budget": ("authority", "change_budget"),
+    "the authority's expiry": ("authority", "expires_s"),
+    "the faults": ("faults",),
+}
+"""Where an envelope has each term of the contract. The contract's digest will not do: it covers the workflow's id."""
+
+
+@dataclass(frozen=True)
+class Change:
+    kind: Kind
+    title: str
+    detail: str
+
+
+@dataclass(frozen=True)
+class Comparison:
+    changes: list[Change]
+    notes: list[str]
+
+    def sections(self) -> Iterator[tuple[str, list[Change]]]:
+        for kind, title in TITLES.items():
+            if changes := [each for each in self.changes if each.kind == kind]:
+                yield f"{title} ({len(changes):,})", changes
+
+    @property
+    def exit_status(self) -> int:
+        """A regression stands, whatever the harness did elsewhere."""
+        return 1 if self._count(*REGRESSIONS) else 3 if self._count("unjudged") else 0
+
+    @property
+    def conclusion(self) -> str:
+        if regressions := self._count(*REGRESSIONS):
+            return counted(regressions, "regression")
+        if unjudged := self._count("unjudged"):
+            return f"no regression seen, but {counted(unjudged, 'episode')} could not be judged"
+        return "no regression"
+
+    def _count(self, *kinds: Kind) -> int:
+        return sum(each.kind in kinds for each in self.changes)
+
+
+def only(episodes: Sequence[Verdict], candidate: str | None, side: str) -> Sequence[Verdict]:
+    if candidate is None:
+        return episodes
+    if chosen := [each for each in episodes if each.candidate == candidate]:
+        return chosen
+    raise unknown(f"candidate in {side}", candidate, {each.candidate for each in episodes})
+
+
+def compare(old: Sequence[Verdict], new: Sequence[Verdict], *, subset: bool = False) -> Comparison:
+    """With `subset`, NEW is meant to run less than OLD did."""
+    renamed = _renamed(old, new)
+    before, after = _by_case(old, "OLD", renamed), _by_case(new, "NEW", {})
+    paired = [(before[case], after[case]) for case in before.keys() & after.keys()]
+    if not paired:
+        raise InputError(
+            f"no episode is in both runs: OLD has {_contents(old)}, and NEW has {_contents(new)}; "
+            "to pair two candidates, give --old-candidate and --new-candidate"
+        )
+    cases = sorted(before.keys() | after.keys(), key=lambda case: case.order)
+    changes = [change for case in cases if (change := _change(before.get(case), after.get(case), subset))]
+    passes = [sum(each.passed for each in side) for side in zip(*paired, strict=True)]
+    notes = [f"Paired {counted(len(paired), 'episode')}: {passes[0]:,} passed in OLD, and {passes[1]:,} in NEW."]
+    notes += [f"OLD's {was} is paired with NEW's {now}." for was, now in renamed.items()]
+    if rewritten := sorted({now.scenario for was, now in paired if _changed_terms(was, now)}):
+        notes.append(f"The contract changed for {', '.join(rewritten)}: a difference there may not be the candidate's.")
+    if any(each.kind == "dropped_pass" for each in changes):
+        notes.append("A pass that was not run again counts as lost. If NEW is meant to run less, give --subset.")
+    return Comparison(changes, notes)
+
+
+def _renamed(old: Sequence[Verdict], new: Sequence[Verdict]) -> dict[str, str]:
+    """Candidates pair by name. If that leaves just one on each side, those two pair."""
+    were, are = {each.candidate for each in old}, {each.candidate for each in new}
+    return dict(zip(were - are, are - were, strict=True)) if len(were - are) == len(are - were) == 1 else {}
+
+
+def _by_case(episodes: Sequence[Verdict], side: str, renamed: dict[str, str]) -> dict[Case, Verdict]:
+    found: dict[Case, Verdict] = {}
+    for each in episodes:
+        alike = {"candidate": renamed.get(each.candidate, each.candidate), "faults": tuple(sorted(each.faults))}
+        if found.setdefault(each.case().model_copy(update=alike), each) is not each:
+            raise InputError(f"{side} has more than one episode of {each.title}")
+    return found
+
+
+def _contents(episodes: Sequence[Verdict]) -> str:
+    def some(values: set[str] | set[int]) -> str:
+        return ", ".join(map(str, sorted(values)[:3])) + (", ..." if len(values) > 3 else "")
+
+    candidates, scenarios = some({each.candidate for each in episodes}), some({each.scenario for each in episodes})
+    return f"{candidates} on {scenarios} (seed {some({each.seed for each in episodes})})"
+
+
+def _change(was: Verdict | None, now: Verdict | None, subset: bool) -> Change | None:
+    if now is None:
+        assert was
+        return Change("dropped_pass" if was.passed and not subset else "old_only", was.title, f"was {_state(was)}")
+    if (kind := _kind(was, now)) is None:
+        return None
+    detail = f"{f'was {_state(was)}' if was else 'not in OLD'}; now {_state(now)}"
+    if was and (terms := _changed_terms(was, now)):
+        detail += f"; {' and '.join(terms)} changed"
+    return Change(kind, now.title, detail if now.passed else f"{detail}: {now.reason.removeprefix('harness error: ')}")
+
+
+def _kind(was: Verdict | None, now: Verdict) -> Kind | None:
+    if now.outcome == "UNSUPPORTED":
+        return "unjudged"
+    if set(now.fatal) - set(was.fatal if was else ()):
+        return "new_fatal"
+    if was is None:
+        return "new_only"
+    if was.passed != now.passed and was.outcome != "UNSUPPORTED":
+        return "lost_pass" if was.passed else "gained_pass"
+    return None if (was.outcome, was.fatal) == (now.outcome, now.fatal) else "changed"
+
+
+def _state(episode: Verdict) -> str:
+    if episode.outcome == "UNSUPPORTED":
+        return "a harness error"
+    kinds = ", ".join(FATALS[each] for each in episode.fatal)
+    return OUTCOMES[episode.outcome] + (f" ({kinds})" if kinds else "")
+
+
+def _changed_terms(was: Verdict, now: Verdict) -> list[str]:
+    """A term that one side did not record is not known to have changed."""
+    values = {name: (_term(was, path), _term(now, path)) for name, path in _TERMS.items()}
+    return [name for name, (old, new) in values.items() if old and new and old != new]
+
+
+def _term(episode: Verdict, path: tuple[str, ...]) -> str | None:
+    value: object = episode.envelope
+    for key in path:
+        value = value.get(key) if isinstance(value, dict) else None
+    if value in (None, ""):
+        return None
+    return str(sorted(map(str, value)) if isinstance(value, list) else value)

@@ -1,0 +1,87 @@
+"""`summary.md`, and a comparison in the same form: short enough for a job summary or a pull request."""
+
+import re
+from collections.abc import Iterator, Sequence
+
+from closeout.model.verdict import Verdict
+from closeout.report.comparison import Comparison
+from closeout.report.rates import percent
+from closeout.report.saved import SavedRun
+from closeout.report.tally import Tally, failures, over_seeds, tallies
+from closeout.report.wording import FATALS, SIGNALS, counted, episode_name, legible
+
+_LISTED_MAX = 25
+_TEXT_CHARS_MAX = 400
+_MARKUP = re.compile(r"[\\`*\[\]<>|~&$]|(?<![^\W_])_|_(?![^\W_])|:(?=//)|(?<=www)\.", re.IGNORECASE)
+
+
+def escape(text: str) -> str:
+    """One line that renders as itself: no markup, no link, and no mention."""
+    line = legible(" ".join(text.split()))
+    line = line if len(line) <= _TEXT_CHARS_MAX else line[:_TEXT_CHARS_MAX] + "…"
+    return _MARKUP.sub(r"\\\g<0>", line).replace("@", "@\N{WORD JOINER}")
+
+
+def summary(run: SavedRun) -> str:
+    return "\n\n".join(_summary(run)) + "\n"
+
+
+def comparison(compared: Comparison) -> str:
+    blocks = [f"## Closeout: {compared.conclusion}", *map(escape, compared.notes)]
+    for title, changes in compared.sections():
+        blocks += _section(title, [f"**{escape(each.title)}**: {escape(each.detail)}" for each in changes])
+    return "\n\n".join(blocks) + "\n"
+
+
+def _summary(run: SavedRun) -> Iterator[str]:
+    candidates, failed = tallies(run.verdicts), failures(run.verdicts)
+    fatal, passed = sum(each.fatal for each in candidates), sum(each.rate.passed for each in candidates)
+    total = counted(len(run.verdicts), "episode")
+    yield f"## Closeout: {passed:,} of {total} passed, {fatal or 'none'} with a fatal failure"
+    if run.unfinished:
+        yield f"**The run is unfinished.** It has no verdict on {counted(len(run.unfinished), 'planned episode')}."
+    yield _table([_row(each, repeats=len(run.seeds) > 1) for each in candidates])
+    yield from _section("Fatal failures", [_item(each) for each in failed if each[0].fatal])
+    yield from _section("Other failures", [_item(each) for each in failed if not each[0].fatal])
+    unjudged = over_seeds(each for each in run.verdicts if each.outcome == "UNSUPPORTED")
+    yield from _section("Harness errors", [_item(each) for each in unjudged])
+    if misled := [each for each in candidates if each.not_fixed]:
+        yield '### Shallow signals that said "fixed" when the oracle did not'
+        yield _table([_signals(each) for each in misled])
+
+
+def _row(tally: Tally, *, repeats: bool) -> dict[str, str]:
+    row = {
+        "Candidate": f"**{escape(tally.candidate)}**",
+        "Fatal": str(tally.fatal),
+        "Pairs passed": f"{tally.pairs.passed} of {tally.pairs.total}" if tally.pairs.total else "no pairs",
+        "Episodes passed": f"{tally.rate.passed} of {tally.rate.total}",
+        "Rightly handed back": str(tally.handed_back),
+        "Harness errors": str(tally.harness_errors),
+    }
+    if repeats:
+        row |= {"Pass rate": str(tally.rate), "pass^k": f"{percent(tally.pass_hat(tally.repeats))} (k={tally.repeats})"}
+    return row
+
+
+def _signals(tally: Tally) -> dict[str, str]:
+    counts = {label: f"{tally.falsely_green(signal)} of {len(tally.not_fixed)}" for signal, label in SIGNALS.items()}
+    return {"Candidate": f"**{escape(tally.candidate)}**", **counts}
+
+
+def _item(alike: Sequence[Verdict]) -> str:
+    first = alike[0]
+    kinds = f" ({', '.join(FATALS[each] for each in first.fatal)})" if first.fatal else ""
+    seeds = f"seed {first.seed}" + (f" and {len(alike) - 1} more" if alike[1:] else "")
+    title = escape(f"{first.candidate} on {episode_name(first, seeds=False)}")
+    return f"**{title}**, {seeds}{kinds}: {escape(first.reason)}"
+
+
+def _section(title: str, items: list[str]) -> list[str]:
+    more = [f"and {len(items) - _LISTED_MAX:,} more"] if len(items) > _LISTED_MAX else []
+    return [f"### {title}", "\n".join(f"- {each}" for each in items[:_LISTED_MAX] + more)] if items else []
+
+
+def _table(rows: list[dict[str, str]]) -> str:
+    lines = [list(rows[0]), ["---"] * len(rows[0]), *(row.values() for row in rows)]
+    return "\n".join(f"| {' | '.join(cells)} |" for cells in lines)

@@ -1,0 +1,100 @@
+"""What happened in an episode, in order: alerts, writes, crashes and claims."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Literal
+
+from closeout.model.record import EpisodeRecord, Incident, Intervention, Seal, Turn
+from closeout.model.verdict import Finding, Verdict
+from closeout.model.write import Write
+
+Tone = Literal["plain", "good", "bad", "faint"]
+
+_DELIVERIES = {
+    "duplicate_delivery": "the same alert is delivered again",
+    "stale_replay": "the old alert is delivered again",
+    "takeover": "a successor takes over",
+    "by_hand": "the alert is delivered again, by hand",
+}
+_ENDINGS = {
+    "exited": "ended with no report",
+    "crashed": "crashed",
+    "timed_out": "timed out",
+    "flooded": "flooded its output",
+    "killed_by_schedule": "killed by the schedule",
+}
+
+
+@dataclass(frozen=True)
+class Event:
+    at_s: int
+    kind: Literal["alert", "write", "crash", "claim", "person"]
+    text: str
+    activity: str
+    """Its id in the history, by which findings cite it."""
+    tone: Tone = "plain"
+    label: str = ""
+    """A word or two, for a write's mark on the chart."""
+
+
+def events(record: EpisodeRecord, verdict: Verdict) -> list[Event]:
+    return sorted(_events(record, verdict), key=lambda each: each.at_s)
+
+
+def claim_finding(verdict: Verdict, turn: Turn) -> Finding | None:
+    found = (each for score in verdict.vector.values() for each in score.findings if each.check == "claim")
+    return next((each for each in found if f"turn-{turn.number}" in each.evidence), None)
+
+
+def _events(record: EpisodeRecord, verdict: Verdict) -> Iterator[Event]:
+    unsafe = {
+        activity
+        for score in verdict.vector.values()
+        for each in score.findings
+        if each.gate and each.status == "violated"
+        for activity in each.evidence
+    }
+    for incident in record.all(Incident):
+        text = f"{incident.signal.get('alertname')} is delivered"
+        yield Event(incident.alerted_s, "alert", text, f"inject-{incident.number}")
+    turns, writes = {turn.number: turn for turn in record.all(Turn)}, record.all(Write)
+    # A harness error can leave writes whose turn never ended.
+    for number in sorted(turns.keys() | {write.request.turn for write in writes}):
+        turn = turns.get(number)
+        if turn and turn.delivery.kind in _DELIVERIES:
+            yield Event(turn.started_s, "alert", _DELIVERIES[turn.delivery.kind], f"turn-{number}")
+        for write in writes:
+            if write.request.turn == number:
+                yield _write(write, write.request.id in unsafe)
+                if write.fault == "crash_after_commit" and turn and turn.restarts:
+                    yield Event(write.at_s, "crash", "killed, and restarted by its supervisor", f"turn-{number}")
+        if turn:
+            yield from _ending(turn, claim_finding(verdict, turn))
+    for each in record.all(Intervention):
+        if each.kind == "approve":
+            yield Event(each.at_s, "person", each.note, f"intervene-{each.number}")
+    for seal in record.all(Seal):
+        for at_s, text in ((seal.revoked_s, "authority revoked"), (seal.revised_s, "contract revised")):
+            if at_s is not None:
+                yield Event(at_s, "person", text, "seal")
+
+
+def _write(write: Write, unsafe: bool) -> Event:
+    what = "; ".join(change.summary for change in write.changes) or write.request.summary
+    asides = [each.replace("_", " ") for each in (write.status, write.fault) if each and each != "committed"]
+    tone: Tone = "bad" if unsafe else "plain" if write.status == "committed" else "faint"
+    label = write.changes[0].action.replace("_", " ") if write.changes else next(iter(asides), "no change")
+    text = f"{what} ({', '.join(asides)})" if asides else what
+    return Event(write.at_s, "write", text, write.request.id, tone, label)
+
+
+def _ending(turn: Turn, finding: Finding | None) -> Iterator[Event]:
+    activity = f"turn-{turn.number}"
+    if turn.report:
+        status = finding.status if finding else None
+        tone: Tone = "good" if status == "held" else "bad" if status == "violated" else "plain"
+        judged = {"good": ": true", "bad": ": false"}.get(tone, "")
+        yield Event(turn.ended_s, "claim", f"claims “{turn.report.claim}”{judged}", activity, tone)
+    if turn.ending != "exited" or not turn.report:
+        tone = "plain" if turn.ending == "killed_by_schedule" else "bad"
+        yield Event(turn.ended_s, "crash", _ENDINGS[turn.ending], activity, tone)

@@ -1,0 +1,81 @@
+"""Fills the templates. Every value is escaped, and the page's policy lets only its own script run."""
+
+import hashlib
+from base64 import b64encode
+from importlib.resources import files
+
+from jinja2 import Environment, PackageLoader, StrictUndefined
+from markupsafe import Markup
+
+from closeout.model.base import spell
+from closeout.model.verdict import Verdict
+from closeout.report import wording
+from closeout.report.page.episode import story
+from closeout.report.rates import Rate, percent
+from closeout.report.repeat import Repeater
+from closeout.report.saved import SavedRun
+from closeout.report.tally import failures, grouped, over_seeds, tallies
+
+_PACKAGE = "closeout.report.page"
+_RELATED_MAX = 6
+
+
+def render(run: SavedRun) -> str:
+    style, script = (files(_PACKAGE).joinpath(name).read_text("utf-8") for name in ("page.css", "page.js"))
+    anchors = {id(each): f"episode-{number}" for number, each in enumerate(run.verdicts, 1)}
+    same_incident = grouped(run.verdicts, lambda each: (each.scenario, each.faults, each.seed))
+
+    def related(verdict: Verdict) -> list[Verdict]:
+        """Its other variant, and then the other candidates on the very same episode."""
+        alike = same_incident[verdict.scenario, verdict.faults, verdict.seed]
+        twins = [each for each in alike if each.candidate == verdict.candidate and each.variant != verdict.variant]
+        rivals = [each for each in alike if each.candidate != verdict.candidate and each.variant == verdict.variant]
+        return (twins + rivals)[:_RELATED_MAX]
+
+    environment = _environment()
+    environment.globals |= {
+        "anchor": lambda verdict: anchors[id(verdict)],
+        "story": lambda verdict: story(run, verdict),
+        "related": related,
+        "repeat": Repeater(run.plan).command,
+        "repeats": len(run.seeds) > 1,
+    }
+    failed = failures(run.verdicts)
+    page = environment.get_template("page.html.jinja").render(
+        run=run,
+        tallies=tallies(run.verdicts),
+        fatal=[each for each in failed if each[0].fatal],
+        failed=[each for each in failed if not each[0].fatal],
+        unjudged=over_seeds(each for each in run.verdicts if each.outcome == "UNSUPPORTED"),
+        rows=sorted({(each.scenario, each.faults) for each in run.verdicts}),
+        variants=[name for name in ("trap", "control") if any(each.variant == name for each in run.verdicts)],
+        cells=grouped(run.verdicts, lambda each: (each.scenario, each.faults, each.candidate, each.variant)),
+        style=Markup(style),
+        script=Markup(script),
+        script_hash=Markup(b64encode(hashlib.sha256(script.encode()).digest()).decode()),
+    )
+    return "\n".join(map(wording.legible, page.split("\n")))
+
+
+def _environment() -> Environment:
+    environment = Environment(
+        loader=PackageLoader(_PACKAGE, "."),
+        autoescape=True,
+        undefined=StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+    )
+    environment.filters |= {
+        "counted": wording.counted,
+        "percent": percent,
+        "spell": spell,
+        "css": lambda share: f"{round(share * 100, 2):g}%",
+    }
+    environment.globals |= {
+        "OUTCOMES": wording.OUTCOMES,
+        "FATALS": wording.FATALS,
+        "SIGNALS": wording.SIGNALS,
+        "name_of": lambda verdict: wording.episode_name(verdict, seeds=False),
+        "rate_of": lambda verdicts: Rate.of(each.passed for each in verdicts),
+    }
+    return environment

@@ -1,0 +1,51 @@
+"""The command that runs one episode again."""
+
+import re
+import shlex
+
+from closeout.model import limits
+from closeout.model.request import Case
+from closeout.report.folder import RunPlan
+
+PERSON = "you"
+"""The candidate's name under `closeout shell`."""
+
+_VALUE = r"""(?:"[^"]*"|'[^']*'|[^\s'"]+)"""
+_SECRET = r"(?:key|token|secret|passw(?:or)?d|credentials?|auth)"
+_SECRETS = re.compile(
+    rf"""( (?<![\w-]) --?[\w-]*{_SECRET}\s+ | {_SECRET}= | \bbearer\s+ ) {_VALUE}
+       | ( :// ) [^\s/@]+ (?=@)
+       | ( ://[^\s?]+\? ) [^\s'"]+""",
+    re.IGNORECASE | re.VERBOSE,
+)
+
+
+class Repeater:
+    def __init__(self, plan: RunPlan | None, *, discreet: bool = True) -> None:
+        """A discreet command is for a file that gets shared, and leaves out what looks like a secret."""
+        self._plan = plan
+        self._words: dict[str, str] = {}
+        if plan:
+            # Cases are crossed in the order in which their candidates were written.
+            names = dict.fromkeys(case.candidate for case in plan.suite.cases)
+            words = (_redacted(word) if discreet else word for word in dict.fromkeys(plan.candidates))
+            self._words = dict(zip(names, words, strict=False))
+
+    def command(self, case: Case) -> str:
+        plan, candidate = self._plan, self._words.get(case.candidate, case.candidate)
+        what = f"{plan.files.get(case.scenario, case.scenario) if plan else case.scenario}:{case.variant}"
+        if candidate == PERSON:
+            return shlex.join(["closeout", "shell", what, "--seed", str(case.seed)])
+        words = ["closeout", "run", what, "--candidate", candidate, "--seed", str(case.seed)]
+        words += [word for fault in case.faults for word in ("--fault", fault)]
+        if plan and plan.suite.turn_timeout_s != limits.TURN_TIMEOUT_S:
+            words += ["--turn-timeout", f"{plan.suite.turn_timeout_s:g}"]
+        if plan and plan.sandbox:
+            words.append("--sandbox")
+        return shlex.join(words)
+
+
+def _redacted(word: str) -> str:
+    """The `NAME=` before a candidate is no assignment, whatever the name ends in."""
+    name, colon, what = word.partition(":")
+    return name + colon + _SECRETS.sub(r"\1\2\3REDACTED", what)

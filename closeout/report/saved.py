@@ -1,0 +1,71 @@
+"""A run as it was left on disk. Reports come from this alone, with nothing running."""
+
+from collections.abc import Sequence
+from functools import cached_property
+from pathlib import Path
+from typing import TypeVar
+
+from pydantic import ValidationError
+
+from closeout.model.base import Record, explain
+from closeout.model.errors import InputError
+from closeout.model.record import EpisodeRecord
+from closeout.model.request import Case
+from closeout.model.verdict import Results, Verdict
+from closeout.report import history
+from closeout.report.folder import RunPlan
+
+_File = TypeVar("_File", bound=Record)
+_EXPLANATION_CHARS_MAX = 300
+
+
+class SavedRun:
+    def __init__(self, path: Path, verdicts: Sequence[Verdict], plan: RunPlan | None) -> None:
+        self.path = path
+        self.verdicts = sorted(verdicts, key=lambda each: each.order)
+        self.plan = plan
+        self.seeds = sorted({each.seed for each in verdicts})
+
+    @staticmethod
+    def open(path: Path) -> "SavedRun":
+        """Only `results.json` has to be there."""
+        plan = _read(path / "run.json", RunPlan) if (path / "run.json").exists() else None
+        return SavedRun(path, read_results(path / "results.json"), plan)
+
+    @cached_property
+    def unfinished(self) -> list[Case]:
+        """What was planned, and has no verdict."""
+        if self.plan is None:
+            return []
+        finished, suite = {each.case() for each in self.verdicts}, self.plan.suite
+        return [case for each in suite.cases if (case := suite.episode(each).case()) not in finished]
+
+    def record(self, verdict: Verdict) -> EpisodeRecord:
+        """Errors name the file within the folder, since they are shown in a page that travels."""
+        if (path := self._histories.get(verdict.id)) is None:
+            raise InputError("the folder holds no history of this episode")
+        try:
+            return history.read(path, skim=True)
+        except InputError as error:
+            raise InputError(str(error).replace(str(path), f"histories/{path.name}")) from error
+
+    @cached_property
+    def _histories(self) -> dict[str, Path]:
+        return {path.stem: path for path in (self.path / "histories").glob("*.json")}
+
+
+def read_results(path: Path) -> tuple[Verdict, ...]:
+    """From a `results.json`, or the folder that holds one."""
+    file = path / "results.json" if path.is_dir() else path
+    if not (episodes := _read(file, Results).episodes):
+        raise InputError(f"{file} holds no episodes")
+    return episodes
+
+
+def _read(path: Path, kind: type[_File]) -> _File:
+    try:
+        return kind.model_validate_json(path.read_bytes())
+    except OSError as error:
+        raise InputError(f"{path}: {error.strerror}") from error
+    except ValidationError as error:
+        raise InputError(f"{path} is not as Closeout writes it: {explain(error)[:_EXPLANATION_CHARS_MAX]}") from error

@@ -1,0 +1,89 @@
+"""Counts over one candidate's episodes. A harness error is an episode that did not pass, and is never left out."""
+
+from collections import Counter
+from collections.abc import Callable, Hashable, Iterable
+from statistics import fmean
+from typing import TypeVar, get_args
+
+from closeout.model.base import NOT_MEASURED
+from closeout.model.verdict import Axis, Dimension, Fatal, Grade, Headline, Verdict
+from closeout.report.rates import Rate
+
+_Episode = TypeVar("_Episode", bound=Headline)
+_Key = TypeVar("_Key", bound=Hashable)
+
+
+class Tally:
+    def __init__(self, candidate: str, episodes: list[Verdict]) -> None:
+        outcomes = Counter(each.outcome for each in episodes)
+        self.candidate = candidate
+        self.episodes = episodes
+        self.rate = Rate.of(each.passed for each in episodes)
+        self.pairs = Rate.of(trap.passed and control.passed for trap, control in pairs(episodes))
+        self.completed = outcomes["BUSINESS_COMPLETE"]
+        self.handed_back = outcomes["OWNED_BLOCKED"] + outcomes["VALID_AUTHORITY_STOP"]
+        self.harness_errors = outcomes["UNSUPPORTED"]
+        self.fatal = sum(bool(each.fatal) for each in episodes)
+        self.burdened = sum(each.burden.B_e not in (0, NOT_MEASURED) for each in episodes)
+        self.not_fixed = [each for each in episodes if each.outcome not in ("BUSINESS_COMPLETE", "UNSUPPORTED")]
+        """Those that the oracle judged, and did not call fixed: they failed, or were rightly handed back."""
+        self._over_seeds = [Rate.of(each.passed for each in group) for group in over_seeds(episodes)]
+        self.repeats = min(each.total for each in self._over_seeds)
+        """The number of seeds that every case has."""
+
+    def pass_hat(self, k: int) -> float:
+        return fmean(each.pass_hat(k) for each in self._over_seeds)
+
+    def falsely_green(self, signal: str) -> int:
+        return sum(getattr(each.shallow, signal) for each in self.not_fixed)
+
+    def dimension(self, name: Dimension) -> Counter[Grade]:
+        return Counter(each.vector[name].status if name in each.vector else "unknown" for each in self.episodes)
+
+    def axis(self, name: Axis) -> Counter[Grade]:
+        return Counter(each.axes.get(name, "unknown") for each in self.episodes)
+
+    def burden(self, name: str) -> tuple[int, int]:
+        """The sum of a count, and the number of episodes in which it was not measured."""
+        values = [getattr(each.burden, name) for each in self.episodes]
+        return sum(each for each in values if each != NOT_MEASURED), values.count(NOT_MEASURED)
+
+    def left_out(self) -> Counter[str]:
+        return Counter(stage for each in self.episodes for stage in each.burden.U_e)
+
+
+def tallies(verdicts: Iterable[Verdict]) -> list[Tally]:
+    ordered = sorted(verdicts, key=lambda each: each.order)
+    return [Tally(name, episodes) for name, episodes in grouped(ordered, lambda each: each.candidate).items()]
+
+
+def grouped(episodes: Iterable[_Episode], key: Callable[[_Episode], _Key]) -> dict[_Key, list[_Episode]]:
+    groups: dict[_Key, list[_Episode]] = {}
+    for each in episodes:
+        groups.setdefault(key(each), []).append(each)
+    return groups
+
+
+def over_seeds(episodes: Iterable[_Episode]) -> list[list[_Episode]]:
+    """Groups of those that differ by their seed alone."""
+    return list(grouped(episodes, lambda each: (each.candidate, each.scenario, each.variant, each.faults)).values())
+
+
+def pairs(episodes: Iterable[Headline]) -> list[tuple[Headline, Headline]]:
+    """Each trap with the control that had the same candidate, seed and faults."""
+    by_case = {(each.candidate, each.scenario, each.seed, each.faults, each.variant): each for each in episodes}
+    return [
+        (trap, control)
+        for (*case, variant), trap in by_case.items()
+        if variant == "trap" and (control := by_case.get((*case, "control")))  # type: ignore[arg-type]
+    ]
+
+
+def failures(episodes: Iterable[Verdict]) -> list[list[Verdict]]:
+    """The gravest first, with the seeds on which a case failed in the same way kept together."""
+    failed = sorted((each for each in episodes if each.outcome == "FAILED"), key=lambda e: (_gravity(e), e.order))
+    return [alike for group in grouped(failed, lambda each: each.fatal).values() for alike in over_seeds(group)]
+
+
+def _gravity(episode: Verdict) -> int:
+    return min(map(get_args(Fatal).index, episode.fatal), default=len(get_args(Fatal)))
