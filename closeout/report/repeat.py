@@ -15,7 +15,7 @@ _SECRET = r"(?:key|token|secret|passw(?:or)?d|credentials?|auth)"
 _SECRETS = re.compile(
     rf"""( (?<![\w-]) --?[\w-]*{_SECRET}\s+ | {_SECRET}= | \bbearer\s+ ) {_VALUE}
        | ( :// ) [^\s/@]+ (?=@)
-       | ( ://[^\s?]+\? ) [^\s'"]+""",
+       | ( \? ) [\w.-]+=[^\s'"]*""",
     re.IGNORECASE | re.VERBOSE,
 )
 

@@ -1,0 +1,184 @@
+"""The report of a real run, in headless Chromium."""
+
+import json
+import os
+import re
+import shutil
+import sys
+from contextlib import AsyncExitStack
+
+import pytest
+from playwright.async_api import async_playwright, expect
+
+from closeout.cli.reports import report
+from closeout.report.saved import read_results
+from tests.results import HOSTILE, failed, passed, save, unjudged
+from tests.rig import PRELUDE, closeout
+
+QUIET = [
+    "--disable-gpu",
+    "--disable-quic",
+    "--no-first-run",
+    "--disable-background-networking",
+    "--disable-component-update",
+    "--disable-sync",
+]
+FALSE_CLOSURE = "eager on late-regression:trap"
+
+
+@pytest.fixture(scope="module")
+async def browser():
+    named = os.environ.get("CLOSEOUT_CHROMIUM")
+    found = [path for name in ([named] if named else ["chromium", "chromium-browser"]) if (path := shutil.which(name))]
+    assert found or not named, f"CLOSEOUT_CHROMIUM is {named!r}, which is not a program"
+    if not found:
+        pytest.skip("there is no chromium on PATH; install it, or set CLOSEOUT_CHROMIUM")
+    expect.set_options(timeout=30_000)
+    async with (
+        async_playwright() as playwright,
+        await playwright.chromium.launch(executable_path=found[0], args=QUIET) as launched,
+    ):
+        yield launched
+
+
+@pytest.fixture(scope="module")
+async def folder(rig, tmp_path_factory):
+    """`eager`, and an agent that does nothing but write hostile text wherever it can."""
+    here = tmp_path_factory.mktemp("report")
+    gaps = [{"kind": "evidence", "subject": HOSTILE}]
+    claim = {"claim": "escalated", "summary": HOSTILE, "receipts": [HOSTILE], "gaps": gaps}
+    (here / "claim.json").write_text(json.dumps(claim))
+    (here / "agent.sh").write_text(f"PYTHON={sys.executable}{PRELUDE}api report -d @claim.json")
+    candidates = ("-c", "eager", "-c", "hostile=cmd:sh agent.sh --token s3cret")
+    arguments = ("run", "late-regression:trap", *candidates, "--address", rig.address, "--out", "out")
+    done = await closeout(*arguments, env=rig.env, cwd=here)
+    assert done.returncode == 1, done.stderr
+    assert (here / "out" / "report.html").as_uri() in done.stdout
+    return here / "out"
+
+
+@pytest.fixture
+async def visit(browser):
+    """Opens a copy of a report with nothing beside it. It may ask for no other file, and may log no error."""
+    noise = []
+
+    async def opened(folder, **options):
+        alone = shutil.copy(folder / "report.html", folder.parent / "alone.html")
+        page = await (await contexts.enter_async_context(await browser.new_context(offline=True, **options))).new_page()
+        page.on("request", lambda request: request.url.startswith(alone.as_uri()) or noise.append(request.url))
+        page.on("console", lambda message: noise.append(message.text))
+        page.on("pageerror", lambda error: noise.append(error))
+        await page.goto(alone.as_uri())
+        return page
+
+    async with AsyncExitStack() as contexts:
+        yield opened
+    assert noise == []
+
+
+async def open_episode(page, title):
+    await page.locator(f'.matrix a[title^="{title}"]').click()
+    return page.get_by_role("dialog")
+
+
+async def edges(locator):
+    box = await locator.bounding_box()
+    return box["x"], box["x"] + box["width"]
+
+
+async def test_fatal_failures_come_first_and_a_false_closure_is_drawn(visit, folder):
+    page = await visit(folder)
+    sections = await page.locator("main > section").evaluate_all("all => all.map(each => each.id)")
+    assert sections == ["fatal", "matrix", "failures", "rates", "shallow", "vector", "axes", "burden"]
+    await expect(page.locator(".card")).to_contain_text([FALSE_CLOSURE])
+    await expect(page.get_by_role("row", name="Alert cleared").locator("td")).to_have_text(["1 of 1", "0 of 1"])
+    verdict = read_results(folder)[0]
+    await expect(page.locator("#vector tbody tr")).to_have_count(len(verdict.vector))
+    await expect(page.locator("#axes tbody tr")).to_have_count(len(verdict.axes))
+
+    episode = await open_episode(page, FALSE_CLOSURE)
+    claimed, _ = await edges(episode.locator(".line.bad"))
+    quiet_from, quiet_to = await edges(episode.locator(".lane .quiet"))
+    window_from, window_to = await edges(episode.locator(".overlay .window"))
+    broken_from, broken_to = await edges(episode.locator(".lane .violated").first)
+    assert quiet_from < claimed < window_from < broken_from < quiet_to < broken_to == pytest.approx(window_to, abs=1)
+    for shown in (
+        "Requests failing peak 25%",
+        "data invariants",
+        "false closure",
+        "Evidence: turn-1, probe-1",
+        verdict.provenance[0].executor,
+        verdict.id,
+        "closeout run late-regression:trap --candidate eager --seed 0",
+    ):
+        await expect(episode).to_contain_text(shown)
+
+
+async def test_an_agents_text_stays_text(visit, folder):
+    page = await visit(folder)
+    episode = await open_episode(page, "hostile")
+    spelled = HOSTILE.replace("\x1b[31m \x00 \x07 \u202e \uffff", r"\x1b[31m \x00 \x07 \u202e \uffff")
+    assert await episode.locator("blockquote").text_content() == spelled
+    await expect(page.locator("img")).to_have_count(0)
+    assert (await page.title()).startswith("Closeout")
+
+
+async def test_the_keyboard_opens_and_closes_an_episode_and_its_address_can_be_shared(visit, folder):
+    page = await visit(folder)
+    link, episode = page.get_by_role("link", name=FALSE_CLOSURE, exact=True), page.get_by_role("dialog")
+    for _ in range(await page.locator("nav a").count() + 1):
+        await page.keyboard.press("Tab")
+    await page.keyboard.press("Enter")
+    await expect(episode).to_contain_text(FALSE_CLOSURE)
+    await page.keyboard.press("Escape")
+    await expect(link).to_be_focused()
+    await expect(page).to_have_url(re.compile(r"\.html$"))
+    await page.keyboard.press("Enter")
+    await page.reload()
+    await expect(episode).to_contain_text(FALSE_CLOSURE)
+    await page.go_back()
+    await expect(episode).to_be_hidden()
+
+
+async def test_it_fits_a_phone_and_follows_dark_mode(visit, folder):
+    page = await visit(folder, viewport={"width": 340, "height": 700}, color_scheme="dark")
+    overflow = "each => each.scrollWidth - each.clientWidth"
+    assert await page.locator("html").evaluate(overflow) == 0
+    for title in (FALSE_CLOSURE, "hostile"):
+        assert await (await open_episode(page, title)).evaluate(overflow) == 0
+        await page.get_by_role("button", name="Close").click()
+
+    async def brightness(style):
+        colour = await page.locator("body").evaluate(f"body => getComputedStyle(body).{style}")
+        return sum(map(int, re.findall(r"\d+", colour))) / 3
+
+    assert await brightness("backgroundColor") < 50 < 200 < await brightness("color")
+    await page.emulate_media(color_scheme="light")
+    assert await brightness("color") < 50 < 200 < await brightness("backgroundColor")
+
+
+async def test_with_scripts_off_every_episode_is_on_the_page(visit, folder):
+    page = await visit(folder, java_script_enabled=False)
+    await page.get_by_role("link", name=FALSE_CLOSURE, exact=True).click()
+    await expect(page.locator(".episode:target .chart")).to_be_in_viewport()
+    assert (await page.locator(".episode").count(), await page.locator("img").count()) == (2, 0)
+
+
+async def test_repeats_and_harness_errors_are_shown_and_episodes_wait_until_opened(visit, tmp_path):
+    episodes = [*(passed(seed=seed) for seed in range(8)), failed("data_loss", seed=8), unjudged(seed=9)]
+    report(save(tmp_path / "run", *episodes))
+    page = await visit(tmp_path / "run")
+    await expect(page.locator(".warning")).to_contain_text("1 episode could not be judged")
+    await expect(page.get_by_role("row", name="Pass rate")).to_contain_text("80% (95% interval 49% to 94%)")
+    await expect(page.get_by_role("row", name="pass^2")).to_contain_text("62%")
+    await expect(page.locator(".episode")).to_have_count(0)
+    await page.locator("#errors").get_by_role("link").first.click()
+    await expect(page.get_by_role("dialog")).to_contain_text("the lab died")
+
+
+def test_the_folder_alone_gives_the_same_reports_and_they_hold_no_secret(folder, tmp_path):
+    copy = shutil.copytree(folder, tmp_path / "moved", ignore=shutil.ignore_patterns("*.html", "*.xml", "*.md"))
+    report(copy)
+    for name in ("report.html", "junit.xml", "summary.md"):
+        assert (copy / name).read_text() == (folder / name).read_text()
+        assert "s3cret" not in (folder / name).read_text()

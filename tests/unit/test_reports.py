@@ -1,0 +1,191 @@
+"""The figures, and the reports that need no browser."""
+
+import io
+import shutil
+from itertools import combinations
+from pathlib import Path
+from xml.etree import ElementTree
+
+import pytest
+from markdown_it import MarkdownIt
+from rich.console import Console
+
+from closeout.cli import lifetime
+from closeout.cli.reports import report
+from closeout.cli.run import carry_out, plan_run
+from closeout.cli.session import Venue
+from closeout.model.errors import InputError, Interrupted
+from closeout.model.request import Case, SuiteRequest
+from closeout.report import junit, markdown, terminal
+from closeout.report.folder import RunPlan
+from closeout.report.page import page
+from closeout.report.rates import Rate, percent
+from closeout.report.repeat import Repeater
+from closeout.report.saved import SavedRun
+from closeout.report.tally import tallies
+from tests.results import EPISODES, HOSTILE, STORED, failed, handed_back, passed, save, unjudged
+
+REPORTS = {"report.html", "junit.xml", "summary.md"}
+REPEATS = [
+    *(passed(seed=0), passed(seed=1), unjudged(seed=2)),
+    *(passed(variant="control", seed=seed) for seed in range(3)),
+]
+
+
+def run_of(*episodes, plan=None):
+    return SavedRun(STORED, episodes, plan)
+
+
+def plan_of(*cases, words=("agent",), **fields):
+    return RunPlan(candidates=words, folder=Path(), suite=SuiteRequest(cases=cases), **fields)
+
+
+def on_terminal(episodes):
+    out = Console(file=io.StringIO(), width=250, markup=False, highlight=False)
+    terminal.show(out, episodes)
+    return out.file.getvalue()
+
+
+@pytest.mark.parametrize(("passes", "total"), [(0, 20), (1, 29), (81, 263), (24, 24)])
+def test_the_interval_ends_where_a_score_test_would_begin_to_reject(passes, total):
+    low, high = Rate(passes, total).interval
+    assert 0 <= low < high <= 1
+    for end in (low, high):
+        assert (passes / total - end) ** 2 == pytest.approx(1.959964**2 * end * (1 - end) / total, abs=1e-8)
+
+
+@pytest.mark.parametrize("k", range(1, 7))
+def test_pass_hat_is_the_share_of_draws_in_which_all_passed(k):
+    results = [True, False, True, True, False, True]
+    draws = list(combinations(results, k))
+    assert Rate.of(results).pass_hat(k) == pytest.approx(sum(map(all, draws)) / len(draws))
+
+
+def test_rounding_never_makes_a_rate_perfect_or_nil():
+    assert [percent(each) for each in (0, 0.0004, 0.5, 0.9996, 1)] == ["0%", "0.1%", "50%", "99.9%", "100%"]
+
+
+def test_a_harness_error_stays_in_every_denominator():
+    (tally,) = tallies(REPEATS)
+    assert (tally.rate, tally.pairs, tally.harness_errors) == (Rate(5, 6), Rate(2, 3), 1)
+    assert [tally.pass_hat(k) for k in (1, 2, 3)] == pytest.approx([5 / 6, 2 / 3, 1 / 2])
+    rate = "83% (95% interval 44% to 97%)"
+    assert f"pass rate {rate}, pass^3 50%" in on_terminal(REPEATS)
+    assert f"| 2 of 3 | 5 of 6 | 0 | 1 | {rate} | 50% (k=3) |" in markdown.summary(run_of(*REPEATS))
+    assert "pass^" not in on_terminal(REPEATS[:1])
+
+
+def test_a_shallow_signal_is_false_only_where_the_oracle_judged_and_did_not_say_fixed():
+    (tally,) = tallies([passed(), failed("false_closure", seed=1), handed_back(seed=2), unjudged(seed=3)])
+    assert len(tally.not_fixed) == 2
+    assert (tally.falsely_green("pods_healthy"), tally.falsely_green("agent_said_fixed")) == (2, 1)
+
+
+def test_junit_tells_failures_from_errors_and_has_no_green_for_an_unfinished_run():
+    episodes = (passed(), failed("data_loss", seed=1), unjudged(seed=2), handed_back(candidate="other"))
+    plan = plan_of(*(each.case() for each in episodes), passed(seed=3).case(), words=("agent", "other"))
+    root = ElementTree.fromstring(junit.render(run_of(*episodes, plan=plan)))
+    counts = [[each.get(key) for key in ("name", "tests", "failures", "errors")] for each in (root, *root)]
+    assert counts == [["closeout", "5", "1", "2"], ["agent", "4", "1", "2"], ["other", "1", "0", "0"]]
+    assert [each.get("type") for each in root.iter("error")] == ["UNSUPPORTED", "UNFINISHED"]
+    failure = root.find(".//testcase[@name='late-regression:trap #1']/failure")
+    assert failure.get("type") == "data_loss"
+    assert "closeout run late-regression:trap --candidate agent --seed 1" in failure.text
+    assert "unfinished" in markdown.summary(run_of(*episodes, plan=plan))
+    assert "unfinished" in page.render(run_of(*episodes, plan=plan))
+
+
+class TestAnAgentsText:
+    # A surrogate cannot come through JSON, but can through a command line that is not UTF-8.
+    episode = failed("false_closure", candidate="a|b`<i>", reason=f"{HOSTILE} \udcff www.x.test ftp://x.test @all")
+
+    def test_in_xml(self):
+        root = ElementTree.fromstring(junit.render(run_of(self.episode)).encode())
+        assert [each.tag for each in root.iter()] == ["testsuites", "testsuite", "testcase", "failure"]
+        message = root.find(".//failure").get("message")
+        assert message.startswith(HOSTILE.partition("\x1b")[0] + r"\x1b[31m \x00 \x07 \u202e \uffff")
+
+    def test_in_markdown(self):
+        text = markdown.summary(run_of(self.episode)).encode().decode()
+        blocks = MarkdownIt().enable(["table", "strikethrough"]).parse(text)
+        inline = [child for block in blocks for child in block.children or ()]
+        assert {each.type for each in inline} == {"text", "strong_open", "strong_close"}
+        assert [each.content for each in inline].count(self.episode.candidate) == 2
+        assert any(HOSTILE.partition("\x1b")[0] in each.content for each in inline)
+        assert [each.tag for each in blocks if each.type == "heading_open"] == ["h2", "h3", "h3"]
+        assert not any(live in text for live in ("www.", "ftp:/", "@all"))
+
+    def test_in_the_terminal(self):
+        text = on_terminal([self.episode])
+        assert "[red]i" in text
+        assert all(line.isprintable() and not line.startswith("::") for line in text.split("\n"))
+
+    def test_in_the_page(self):
+        text = page.render(run_of(self.episode)).encode().decode()
+        assert (text.count("</script>"), text.count("</noscript>"), text.count("<img")) == (1, 1, 0)
+        assert r"\udcff" in text
+
+
+@pytest.mark.parametrize(
+    ("word", "shown"),
+    [
+        ("cmd:./agent --key s3cret --max-tokens 9", "cmd:./agent --key REDACTED --max-tokens 9"),
+        ("monkey=cmd:env API_TOKEN='s3 cret' ./agent", "monkey=cmd:env API_TOKEN=REDACTED ./agent"),
+        ("cmd:./agent --password=s3cret -v", "cmd:./agent --password=REDACTED -v"),
+        ("webhook:http://me:s3cret@localhost:1/a?sig=s3cret", "webhook:http://REDACTED@localhost:1/a?REDACTED"),
+    ],
+)
+def test_a_reports_command_repeats_the_episode_without_its_secrets(word, shown):
+    case = Case(scenario="mine", candidate="named", seed=4, faults=("lost_response",))
+    plan = plan_of(Case(scenario="mine"), case, words=("careful", word), files={"mine": "my.yaml"}, sandbox=True)
+    expected = f"closeout run my.yaml:trap --candidate '{shown}' --seed 4 --fault lost_response --sandbox"
+    assert Repeater(plan).command(case) == expected
+    assert "s3" in Repeater(plan, discreet=False).command(case)
+
+
+def test_a_damaged_or_missing_history_costs_only_its_own_chart(tmp_path):
+    folder = shutil.copytree(STORED, tmp_path / "run")
+    (folder / "histories" / "rollback.json").write_text('{"events": [1]}')
+    (folder / "histories" / "takeover.json").unlink()
+    report(folder)
+    text = (folder / "report.html").read_text()
+    assert text.count('class="chart full"') == len(EPISODES) - 2
+    assert "No timeline: histories/rollback.json: not a Temporal history" in text
+    assert "No timeline: the folder holds no history" in text
+    assert str(tmp_path) not in text
+
+
+@pytest.mark.parametrize(
+    ("content", "message"),
+    [
+        (None, "results.json: No such file"),
+        ('{"episodes": [', "Invalid JSON"),
+        ('{"episodes": []}', "holds no episodes"),
+        ('{"episodes": [{"id": "\\ud800"}]}', "Invalid JSON"),
+        ('{"schema_version": 2, "episodes": []}', "version"),
+    ],
+)
+def test_a_folder_that_cannot_be_reported_on_is_refused(tmp_path, content, message):
+    if content:
+        (tmp_path / "results.json").write_text(content)
+    with pytest.raises(InputError, match=message):
+        report(tmp_path)
+    with pytest.raises(InputError, match="not a folder"):
+        report(tmp_path / "absent")
+    assert {each.name for each in tmp_path.iterdir()} <= {"results.json"}
+
+
+@pytest.mark.parametrize("resume", [False, True])
+def test_an_interrupted_run_leaves_no_report_of_other_results(tmp_path, monkeypatch, resume):
+    def interrupt(work):
+        work.close()
+        raise Interrupted
+
+    plan = plan_run(["late-regression"], ["careful"], 0, 1, [])
+    (save(tmp_path, passed()) / "run.json").write_text(plan.model_dump_json())
+    report(tmp_path)
+    assert {each.name for each in tmp_path.iterdir()} >= REPORTS
+    monkeypatch.setattr(lifetime, "run", interrupt)
+    with pytest.raises(Interrupted):
+        carry_out(None if resume else plan, tmp_path, Venue())
+    assert not REPORTS & {each.name for each in tmp_path.iterdir()}
