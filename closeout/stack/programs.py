@@ -2,10 +2,12 @@
 
 import asyncio
 import fcntl
+import json
 import os
 import shutil
 import sys
 from pathlib import Path
+from typing import IO
 
 from platformdirs import user_cache_path
 from rich.console import Console
@@ -45,18 +47,24 @@ async def find(*programs: str) -> dict[str, Path]:
 
 
 async def install(*programs: str) -> dict[str, Path]:
-    """The pinned builds, from the cache. What is not there yet is fetched."""
+    """The pinned builds, from the cache. What is not there, or is damaged, is fetched."""
     for program in programs:
         if not _is_installed(program):
             try:
                 await _install(program)
             except Exception as error:  # The installer's own errors share no base class.
                 raise HarnessError(
-                    f"cannot install {program} ({PACKAGES[program]} from conda-forge): "
-                    f"{str(error).strip().splitlines()[0]}. "
-                    f"Put your own {program} on PATH, or set {setting(program)} to its path."
+                    f"cannot install {program} ({PACKAGES[program]} from conda-forge) into {folder().parent}: "
+                    f"{_spell(error)}. "
+                    f"Try again, put your own {program} on PATH, or set {setting(program)} to its path."
                 ) from error
     return {program: _installed_path(program) for program in programs}
+
+
+def _spell(error: Exception) -> str:
+    """The installer gives a chain of causes, one a line, and the last is the one that a person can act on."""
+    lines = str(error).strip().splitlines() or [type(error).__name__]
+    return ": ".join(dict.fromkeys(line.strip().removeprefix("Caused by: ") for line in (lines[0], lines[-1])))
 
 
 def _installed_path(program: str) -> Path:
@@ -64,30 +72,45 @@ def _installed_path(program: str) -> Path:
 
 
 def _is_installed(program: str) -> bool:
-    """The link in `folder` is made last, so an interrupted install does not count."""
-    link = folder() / program
-    return link.exists() and link.readlink() == _installed_path(program)
+    """The link in `folder` is made last, so an interrupted install does not count. Nor does a file cut short."""
+    path = _installed_path(program)
+    prefix = path.parents[1]
+    try:
+        (record,) = prefix.glob(f"conda-meta/{prefix.name}-*.json")
+        sizes = {
+            each["_path"]: each.get("size_in_bytes") for each in json.loads(record.read_bytes())["paths_data"]["paths"]
+        }
+        return (folder() / program).readlink() == path and path.stat().st_size == sizes[f"bin/{program}"]
+    except (OSError, ValueError):
+        return False
 
 
 async def _install(program: str) -> None:
-    import rattler
+    from closeout.stack.download import download
 
-    cache, path = folder().parent, _installed_path(program)
+    cache, package = folder().parent, PACKAGES[program]
+    console = Console(stderr=True, highlight=False, markup=False, soft_wrap=True)
     folder().mkdir(parents=True, exist_ok=True)
     with (cache / "lock").open("w") as lock:
-        await asyncio.to_thread(fcntl.flock, lock, fcntl.LOCK_EX)
+        if not _try_lock(lock):
+            console.print(f"Waiting for another Closeout, which is installing into {cache}")
+            while not _try_lock(lock):
+                await asyncio.sleep(0.1)
         if _is_installed(program):
             return
-        Console(stderr=True).print(f"Installing {PACKAGES[program]} into {cache}", highlight=False)
-        shutil.rmtree(path.parents[1], ignore_errors=True)
-        records = await rattler.solve(
-            [os.environ.get("CLOSEOUT_CONDA_CHANNEL", "conda-forge")],
-            [PACKAGES[program]],
-            gateway=rattler.Gateway(cache_dir=cache / "index"),
-            virtual_packages=rattler.VirtualPackage.detect(),
-        )
-        await rattler.install(records, path.parents[1], cache_dir=cache / "packages", show_progress=True)
-        for sibling, package in PACKAGES.items():
-            if package == PACKAGES[program]:
-                (folder() / sibling).unlink(missing_ok=True)
-                (folder() / sibling).symlink_to(_installed_path(sibling))
+        console.print(f"Installing {package} into {cache}")
+        links = {folder() / name: _installed_path(name) for name, each in PACKAGES.items() if each == package}
+        for link in links:
+            link.unlink(missing_ok=True)
+        await download(package, _installed_path(program).parents[1], cache, console)
+        for link, path in links.items():
+            link.symlink_to(path)
+
+
+def _try_lock(lock: IO[str]) -> bool:
+    """It does not block, so that a signal can end the wait."""
+    try:
+        fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
+    except BlockingIOError:
+        return False
+    return True
