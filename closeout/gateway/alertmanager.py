@@ -14,8 +14,9 @@ from closeout.gateway.door import Caller, respond
 from closeout.gateway.writes import Proposal, submit
 from closeout.lab import turns
 from closeout.lab.kube import Object, Reply
-from closeout.lab.remote_read import Matcher
-from closeout.model.base import Label, explain
+from closeout.lab.remote_read import Matcher, Selector
+from closeout.model.base import Label, Text, explain
+from closeout.model.errors import InputError
 from closeout.model.operations import Silence
 from closeout.model.sources import Coverage
 from closeout.world import alerts
@@ -26,13 +27,13 @@ _FOR_EVER = "9999-12-31T00:00:00Z"
 
 class _Matcher(BaseModel):
     name: Label
-    value: Label
+    value: Text
     is_regex: Annotated[bool, Field(alias="isRegex")] = False
     is_equal: Annotated[bool, Field(alias="isEqual")] = True
 
 
 class _NewSilence(BaseModel):
-    matchers: Annotated[list[_Matcher], Field(min_length=1, max_length=20)]
+    matchers: Annotated[list[_Matcher], Field(min_length=1)]
 
 
 def spell_refusal(refusal: Refusal) -> Reply:
@@ -66,7 +67,7 @@ async def face(caller: Caller, request: Request, body: bytes) -> Response:
 
 def _alerts(caller: Caller, request: Request) -> list[Object]:
     episode, query = caller.episode, request.query_params
-    matchers = list(map(_filter, query.getlist("filter")))
+    selector = _selector(list(map(_filter, query.getlist("filter"))))
     found: list[Object] = []
     for service in episode.world.in_namespace(None):
         for name, since_s in service.ticks[-1].firing.items():
@@ -76,7 +77,7 @@ def _alerts(caller: Caller, request: Request) -> list[Object]:
                 for each, silence in _silences(caller)
                 if (silence.namespace, silence.alertname) == (service.namespace, name)
             ]
-            if _match(matchers, alert.labels) and query.get("silenced" if by else "active") != "false":
+            if selector.accepts(alert.labels) and query.get("silenced" if by else "active") != "false":
                 state = {"state": "suppressed" if by else "active", "silencedBy": by, "inhibitedBy": [], "mutedBy": []}
                 times = {
                     "updatedAt": episode.shown(episode.world.now_s),
@@ -115,12 +116,12 @@ async def _silence(caller: Caller, body: bytes, key: str | None) -> Response:
         given = _NewSilence.model_validate_json(body).matchers
     except ValidationError as error:
         raise Refusal(422, explain(error)) from error
-    matchers = [Matcher(each.name, each.value, each.is_regex, not each.is_equal) for each in given]
+    selector = _selector([Matcher(each.name, each.value, each.is_regex, not each.is_equal) for each in given])
     covered = [
         (service, name)
         for service in caller.episode.world.in_namespace(None)
         for name in alerts.RULES
-        if _match(matchers, alerts.labels(service, name))
+        if selector.accepts(alerts.labels(service, name))
     ]
     # A broad silence is charged for the alerts that it hides, and not for every rule that it could match.
     hidden = [(service, name) for service, name in covered if name in service.ticks[-1].firing] or covered
@@ -137,17 +138,17 @@ async def _silence(caller: Caller, body: bytes, key: str | None) -> Response:
 
 
 def _filter(text: str) -> Matcher:
-    match = re.fullmatch(r'\s*(\w+)\s*(=~|!~|!=|=)\s*("?)(.*?)\3\s*', text)
+    match = re.fullmatch(r'(\w++)\s*+(=~|!~|!=|=)\s*+("?)(.*)\3', text.strip(), re.DOTALL)
     if match is None:
-        raise Refusal(400, f'the filter {text!r} is not of the form name="value"')
+        raise Refusal(400, f'the filter {text[:100]!r} is not of the form name="value"')
     return Matcher(match[1], match[4], "~" in match[2], "!" in match[2])
 
 
-def _match(matchers: list[Matcher], labels: dict[str, str]) -> bool:
+def _selector(matchers: list[Matcher]) -> Selector:
     try:
-        return all(each.accepts(labels.get(each.name, "")) for each in matchers)
-    except re.error as error:
-        raise Refusal(400, f"a matcher is not a regular expression: {error}") from error
+        return Selector(matchers)
+    except InputError as error:
+        raise Refusal(400, str(error)) from error
 
 
 def _ok(value: object) -> Response:

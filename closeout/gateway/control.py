@@ -1,7 +1,7 @@
 """The lab's control API, on a port of its own and behind a secret that no candidate gets."""
 
 import hmac
-import re
+import logging
 from collections.abc import Awaitable, Callable
 
 from starlette.requests import Request
@@ -9,6 +9,8 @@ from starlette.responses import PlainTextResponse, Response
 from starlette.routing import Route
 
 from closeout.gateway.door import Gateway
+from closeout.lab.client import LAB_HEADER
+from closeout.lab.journal import JournalError
 from closeout.lab.kube import KubeError
 from closeout.model import control
 from closeout.model.control import Procedure
@@ -24,10 +26,11 @@ def routes(gateway: Gateway, secret: str, about: control.About) -> list[Route]:
             if not hmac.compare_digest(given, f"Bearer {secret}".encode()):
                 return PlainTextResponse("this port needs the lab's secret", 401)
             try:
-                return await handle(request)
-            except CloseoutError as error:
-                status = 400 if isinstance(error, InputError) else 503 if isinstance(error, KubeError) else 409
-                return PlainTextResponse(str(error), status)
+                response = await handle(request)
+            except Exception as error:
+                response = _failure(error)
+            response.headers[LAB_HEADER] = "1"
+            return response
 
         return Route(path, serve, methods=["POST"])
 
@@ -45,10 +48,7 @@ def routes(gateway: Gateway, secret: str, about: control.About) -> list[Route]:
         return about
 
     async def remote_read(request: Request) -> Response:
-        try:
-            return Response(gateway.prometheus.read(request.path_params["port"], await request.body()))
-        except re.error as error:
-            return PlainTextResponse(f"this regular expression is not supported: {error}", 400)
+        return Response(gateway.prometheus.read(request.path_params["port"], await request.body()))
 
     return [
         offer(control.ABOUT, describe),
@@ -66,3 +66,16 @@ def routes(gateway: Gateway, secret: str, about: control.About) -> list[Route]:
         offer(control.TEAR_DOWN, lab.tear_down),
         guarded("/read/{port:int}", remote_read),
     ]
+
+
+def _failure(error: Exception) -> Response:
+    """Only a 503 is tried again. It is for what a restart of the lab mends."""
+    match error:
+        case InputError():
+            return PlainTextResponse(str(error), 400)
+        case KubeError() | JournalError():
+            return PlainTextResponse(str(error), 503)
+        case CloseoutError():
+            return PlainTextResponse(str(error), 409)
+    logging.getLogger(__name__).error("a procedure failed", exc_info=error)
+    return PlainTextResponse(f"the lab failed with {type(error).__name__}; its log has the traceback", 500)

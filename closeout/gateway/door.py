@@ -1,18 +1,19 @@
 """What every face of the gateway does first: who is calling, within which limits, and what they read."""
 
 import asyncio
+import re
 from collections.abc import Awaitable, Callable, Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from pathlib import Path
 from weakref import WeakValueDictionary
 
-from starlette.requests import Request
+from starlette.requests import ClientDisconnect, Request
 from starlette.responses import Response
 from temporalio.client import Client
 
 from closeout.lab.episode import Episode
-from closeout.lab.journal import Noted
+from closeout.lab.journal import JournalError, Noted
 from closeout.lab.kube import KubeError, Reply
 from closeout.lab.lab import Lab
 from closeout.lab.prometheus import Prometheus
@@ -22,6 +23,8 @@ from closeout.model.record import Read
 from closeout.model.sources import Coverage
 from closeout.stack import tracing
 from closeout.world.operate import Refusal
+
+_HUGE_NUMBER = re.compile(rf"\d{{{limits.NUMBER_DIGITS_MAX + 1}}}")
 
 
 @dataclass(frozen=True)
@@ -109,13 +112,24 @@ def _admit(gateway: Gateway, request: Request) -> Caller:
 
 
 async def _attend(caller: Caller, face: Face, request: Request) -> Response:
-    body = b""
-    async for chunk in request.stream():
-        body += chunk
-        if len(body) > limits.BODY_BYTES_MAX:
-            raise Refusal(413, f"a request body may have {limits.BODY_BYTES_MAX} bytes")
+    _screen(request)
+    body = bytearray()
+    try:
+        async for chunk in request.stream():
+            body += chunk
+            if len(body) > limits.BODY_BYTES_MAX:
+                raise Refusal(413, f"a request body may have {limits.BODY_BYTES_MAX} bytes")
+    except ClientDisconnect as error:
+        raise Refusal(400, "the body was cut short") from error
     with owning_faults(caller):
-        return await face(caller, request, body)
+        return await face(caller, request, bytes(body))
+
+
+def _screen(request: Request) -> None:
+    """Refuse what no face could parse or pass on."""
+    for name, value in request.query_params.multi_items():
+        if _HUGE_NUMBER.match(value):
+            raise Refusal(400, f"{name[:40]}: a number may have {limits.NUMBER_DIGITS_MAX} digits")
 
 
 @contextmanager
@@ -124,6 +138,11 @@ def owning_faults(caller: Caller) -> Iterator[None]:
         yield
     except Refusal:
         raise
+    except RecursionError as error:
+        raise Refusal(400, "the request is nested too deeply") from error
+    except JournalError as error:
+        # Nothing can be noted now. The next lab notes its restart.
+        raise Refusal(503, "the harness could not record the call") from error
     except Exception as error:
         # Our own fault has now reached the candidate, so the episode must not be held against it.
         caller.episode.note(Noted(kind="disturbance", text=f"the gateway failed with {type(error).__name__}"))

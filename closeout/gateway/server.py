@@ -42,7 +42,7 @@ class _Listener(uvicorn.Server):
 
 
 async def serve(folder: Path, connect: Callable[[], Awaitable[Client]], announce: Callable[[], None]) -> None:
-    """Run until cancelled, or until one of the lab's servers dies."""
+    """Run until cancelled, or until the control plane, the journal or the disk fails."""
     async with AsyncExitStack() as stack:
         stack.enter_context(home.claim(folder, "lab"))
         address = _address(folder)
@@ -51,12 +51,13 @@ async def serve(folder: Path, connect: Callable[[], Awaitable[Client]], announce
         if next(journal.steps(), None) is None:
             (folder / "audit.log").write_bytes(b"")
         children = await stack.enter_async_context(Children())
-        engines = Prometheus(await stack.enter_async_context(aiohttp.ClientSession()))
+        http = await stack.enter_async_context(aiohttp.ClientSession())
+        engines = Prometheus(http, children, found["prometheus"], folder)
         read_url = f"http://{LOOPBACK}:{address.control_port}/read"
         plane, client, _ = await asyncio.gather(
             control_plane.start(children, found, folder, address.secret),
             connect(),
-            engines.start(children, found["prometheus"], folder, read_url, address.secret),
+            engines.start(read_url, address.secret),
         )
         stack.push_async_callback(plane.kube.close)
         about = About(searchable=await temporal.make_searchable(client))
@@ -88,7 +89,9 @@ async def serve(folder: Path, connect: Callable[[], Awaitable[Client]], announce
         _listen(tasks, control.routes(gateway, address.secret, about), address.control_port)
         announce()
         tasks.create_task(_sweep(lab, client))
-        await _outlive([*plane.servers, *engines.servers])
+        tasks.create_task(journal.watch())
+        tasks.create_task(home.watch_room(folder, home.MAKE_ROOM))
+        await _outlive(plane.servers)
 
 
 async def _mcp_face(caller: Caller, request: Request, body: bytes) -> Response:
@@ -98,6 +101,7 @@ async def _mcp_face(caller: Caller, request: Request, body: bytes) -> Response:
 
 
 def _address(folder: Path) -> home.LabAddress:
+    """A port that something else has taken since is given up. Workers and hosts read the new one from the folder."""
     kept = home.read_address(folder)
     ports = {
         name: getattr(kept, name) if kept and is_free(getattr(kept, name)) else free_port()

@@ -1,5 +1,6 @@
 """How workers and hosts call a lab."""
 
+import asyncio
 import ssl
 from pathlib import Path
 from typing import Self
@@ -10,6 +11,10 @@ from closeout.model.control import ABOUT, Nothing, Procedure, Request, Response
 from closeout.model.errors import HarnessError, InputError
 from closeout.stack.home import lab_folder, read_address
 from closeout.stack.ports import LOOPBACK
+
+LAB_HEADER = "Closeout-Lab"
+"""On every answer to a caller who has the secret."""
+_ANSWER_TIMEOUT_S = 20
 
 
 class LabUnreachable(HarnessError):
@@ -45,13 +50,15 @@ class LabClient:
             )
         except httpx.TransportError as error:
             raise LabUnreachable(f"the lab of task queue {task_queue!r} does not answer: {error!r}") from error
+        if LAB_HEADER not in response.headers:
+            raise LabUnreachable(f"the lab of task queue {task_queue!r} is gone, and another program has its port")
         if response.is_success:
             return procedure.response.model_validate_json(response.content)
         raise {400: InputError, 503: LabUnreachable}.get(response.status_code, HarnessError)(response.text)
 
     async def answers(self, task_queue: str) -> bool:
         try:
-            await self.call(task_queue, ABOUT, Nothing())
-        except LabUnreachable:
+            await asyncio.wait_for(self.call(task_queue, ABOUT, Nothing()), _ANSWER_TIMEOUT_S)
+        except (LabUnreachable, TimeoutError):
             return False
         return True

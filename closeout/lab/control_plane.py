@@ -10,6 +10,7 @@ import trustme
 
 from closeout.lab import furnishing
 from closeout.lab.kube import IDENTITIES, Kube, KubeError, derive
+from closeout.stack import home
 from closeout.stack.children import Children, Server
 from closeout.stack.kubeconfig import kubeconfig
 from closeout.stack.ports import LOOPBACK, free_port
@@ -81,7 +82,7 @@ def _write_files(folder: Path, url: str, secret: str) -> None:
         serving = authority.issue_cert(LOOPBACK)
         serving.private_key_pem.write_to_path(folder / "serving.key")
         serving.cert_chain_pems[0].write_to_path(folder / "serving.crt")
-        authority.cert_pem.write_to_path(folder / "ca.crt")
+        home.replace(folder / "ca.crt", authority.cert_pem.bytes().decode())
     (folder / "tokens.csv").write_text(
         "".join(
             f"{derive(secret, each)},closeout:{each},{each},{'system:masters' if each in _ALL_POWERFUL else 'lab'}\n"

@@ -1,18 +1,20 @@
 """The lab's journal: every step of every open episode, in order. Replaying it rebuilds them exactly."""
 
+import asyncio
 import sqlite3
 from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Literal, get_args
 
-from pydantic import ConfigDict
+from pydantic import ConfigDict, ValidationError
 
 from closeout.lab.kube import Object
 from closeout.lab.timeline import Stamp
 from closeout.model.base import Record
 from closeout.model.contract import Contract
 from closeout.model.control import InterventionRequest, LaunchRequest, Release
-from closeout.model.errors import HarnessError
+from closeout.model.errors import HarnessError, too_new
 from closeout.model.operations import AnyOperation
 from closeout.model.record import DeclaredExperiment, DeclaredPlan, Drill, Read, Seal, Staging, Turn
 from closeout.model.report import Report
@@ -140,13 +142,60 @@ Step = (
 _KINDS: dict[str, type[Step]] = {kind.__name__: kind for kind in get_args(Step)}
 
 
+class JournalError(HarnessError):
+    pass
+
+
 class Journal:
+    """After one failure it takes nothing more: the lab must stop, and start again from what was kept."""
+
     def __init__(self, path: Path) -> None:
-        self._database = sqlite3.connect(path, isolation_level=None)
+        self._path = path
+        self._failure: JournalError | None = None
+        self._failed = asyncio.Event()
+        with self._using():
+            self._database = sqlite3.connect(path, isolation_level=None)
+            try:
+                self._prepare()
+            except Exception:
+                self.close()
+                raise
+
+    def append(self, episode: str, step: Step) -> None:
+        row = (episode, type(step).__name__, step.model_dump_json())
+        with self._using():
+            self._database.execute("INSERT INTO steps (episode, kind, content) VALUES (?, ?, ?)", row)
+
+    def steps(self) -> Iterator[tuple[str, Step]]:
+        with self._using():
+            rows = self._database.execute("SELECT id, episode, kind, content FROM steps ORDER BY id").fetchall()
+        for number, episode, kind, content in rows:
+            try:
+                step = _KINDS[kind].model_validate_json(content)
+            except (KeyError, ValidationError) as error:
+                raise JournalError(f"step {number} of {self._path} is damaged, or from a later Closeout") from error
+            yield episode, step
+
+    def forget(self, episode: str) -> None:
+        with self._using():
+            self._database.execute("DELETE FROM steps WHERE episode = ?", (episode,))
+
+    def check(self) -> None:
+        if self._failure:
+            raise self._failure
+
+    async def watch(self) -> None:
+        """Raises the first failure, whenever it comes."""
+        await self._failed.wait()
+        self.check()
+
+    def close(self) -> None:
+        self._database.close()
+
+    def _prepare(self) -> None:
         (found,) = self._database.execute("PRAGMA user_version").fetchone()
         if found > VERSION:
-            self.close()
-            raise HarnessError(f"{path} is a version {found} journal, from a later Closeout")
+            raise JournalError(f"{self._path}: {too_new(found)}")
         self._database.executescript(
             f"""
             PRAGMA journal_mode = WAL;
@@ -157,19 +206,12 @@ class Journal:
             """
         )
 
-    def append(self, episode: str, step: Step) -> None:
-        self._database.execute(
-            "INSERT INTO steps (episode, kind, content) VALUES (?, ?, ?)",
-            (episode, type(step).__name__, step.model_dump_json()),
-        )
-
-    def steps(self) -> Iterator[tuple[str, Step]]:
-        rows = self._database.execute("SELECT episode, kind, content FROM steps ORDER BY id").fetchall()
-        for episode, kind, content in rows:
-            yield episode, _KINDS[kind].model_validate_json(content)
-
-    def forget(self, episode: str) -> None:
-        self._database.execute("DELETE FROM steps WHERE episode = ?", (episode,))
-
-    def close(self) -> None:
-        self._database.close()
+    @contextmanager
+    def _using(self) -> Iterator[None]:
+        self.check()
+        try:
+            yield
+        except sqlite3.Error as error:
+            self._failure = JournalError(f"cannot use the journal {self._path}: {error}")
+            self._failed.set()
+            raise self._failure from error

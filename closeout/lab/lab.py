@@ -204,6 +204,7 @@ class Lab:
         return control.Nothing()
 
     def _episode(self, request: control.Ref) -> Episode:
+        self._journal.check()
         if request.key not in self.episodes:
             raise HarnessError("the lab does not have this episode: it was torn down, or the state folder was lost")
         return self.episodes[request.key]

@@ -10,15 +10,18 @@ import time
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Self
+from weakref import WeakKeyDictionary
 
 import aiohttp
 
 from closeout.lab import remote_read
 from closeout.lab.kube import Reply
 from closeout.model import limits
+from closeout.model.errors import InputError
 from closeout.stack.children import Children, Server
 from closeout.stack.ports import LOOPBACK, free_port
 from closeout.world import metrics
+from closeout.world.operate import Refusal
 from closeout.world.state import STEP_S
 from closeout.world.world import World
 
@@ -33,6 +36,8 @@ class Lease:
     """The workloads whose series the query read."""
     population: int = 0
     newest_s: int | None = None
+    refusal: str | None = None
+    """Why a read was refused. Prometheus would only warn of it, and answer as if there were no series."""
 
     @classmethod
     def of(cls, world: World) -> Self:
@@ -40,36 +45,57 @@ class Lease:
         return cls(world, (int(time.time()) - 1 - world.now_s) * 1000)
 
 
+@dataclass
+class _Engine:
+    name: str
+    port: int
+    server: Server | None = None
+    lease: Lease | None = None
+
+
 class Prometheus:
-    def __init__(self, http: aiohttp.ClientSession) -> None:
+    def __init__(self, http: aiohttp.ClientSession, children: Children, program: Path, folder: Path) -> None:
         self._http = http
-        self._idle: asyncio.Queue[int] = asyncio.Queue()
-        self._leases: dict[int, Lease] = {}
-        self.servers: list[Server] = []
+        self._children = children
+        self._program = program
+        self._folder = folder
+        self._engines = [_Engine(f"prometheus-{number}", free_port()) for number in range(_ENGINES)]
+        self._idle: asyncio.Queue[_Engine] = asyncio.Queue()
+        self._turns: WeakKeyDictionary[World, asyncio.Lock] = WeakKeyDictionary()
         self.version = ""
 
-    async def start(self, children: Children, program: Path, folder: Path, read_url: str, secret: str) -> None:
-        await asyncio.gather(*(self._start(children, program, folder, n, read_url, secret) for n in range(_ENGINES)))
+    async def start(self, read_url: str, secret: str) -> None:
+        for engine in self._engines:
+            source = {"url": f"{read_url}/{engine.port}", "read_recent": True, "authorization": {"credentials": secret}}
+            (self._folder / f"{engine.name}.json").write_text(json.dumps({"remote_read": [source]}))
+            self._idle.put_nowait(engine)
+        await asyncio.gather(*map(self._start, self._engines))
 
     async def ask(self, lease: Lease, endpoint: str, form: list[tuple[str, str]]) -> Reply:
-        port = await self._idle.get()
-        self._leases[port] = lease
-        try:
-            async with self._http.post(f"http://{LOOPBACK}:{port}/api/v1/{endpoint}", data=form) as response:
-                return Reply(response.status, await response.read())
-        finally:
-            del self._leases[port]
-            self._idle.put_nowait(port)
+        """An episode's queries go one at a time, so that its slow ones leave an engine for the others."""
+        async with self._turns.setdefault(lease.world, asyncio.Lock()):
+            engine = await self._idle.get()
+            engine.lease = lease
+            try:
+                reply = await self._evaluate(engine, endpoint, form)
+            finally:
+                engine.lease = None
+                self._idle.put_nowait(engine)
+        if lease.refusal:
+            raise Refusal(400, lease.refusal)
+        return reply
 
     def read(self, port: int, body: bytes) -> bytes:
-        lease, query = self._leases[port], remote_read.decode(body)
-        world = lease.world
+        lease = next(engine.lease for engine in self._engines if engine.port == port)
+        if lease is None or lease.refusal:
+            raise InputError("the query is over")
+        try:
+            query = remote_read.decode(body)
+        except InputError as error:
+            lease.refusal = str(error)
+            raise
+        world, matches = lease.world, query.selector.accepts
         from_s, to_s = ((at_ms - lease.zero_ms) // 1000 for at_ms in (query.start_ms, query.end_ms))
-
-        def matches(labels: dict[str, str], *, partly: bool = False) -> bool:
-            matchers = (each for each in query.matchers if not partly or each.name in labels)
-            return all(each.accepts(labels.get(each.name, "")) for each in matchers)
-
         found = []
         for service in world.services.values():
             for name in metrics.FAMILIES:
@@ -83,31 +109,41 @@ class Prometheus:
         lease.population += len(found)
         return remote_read.encode(found, query, lease.zero_ms, world.now_s - world.now_s % STEP_S)
 
-    async def _start(
-        self, children: Children, program: Path, folder: Path, number: int, read_url: str, secret: str
-    ) -> None:
-        name, port = f"prometheus-{number}", free_port()
-        source = {"url": f"{read_url}/{port}", "read_recent": True, "authorization": {"credentials": secret}}
-        (folder / f"{name}.json").write_text(json.dumps({"remote_read": [source]}))
+    async def _evaluate(self, engine: _Engine, endpoint: str, form: list[tuple[str, str]]) -> Reply:
+        """A subquery such as `up[1y:1ms]` can exhaust an engine, or keep it deaf to its timeout. It is replaced."""
+        url = f"http://{LOOPBACK}:{engine.port}/api/v1/{endpoint}"
+        deadline = aiohttp.ClientTimeout(total=limits.QUERY_TIMEOUT_S * 1.5)
+        # The first loss may be no fault of this query's.
+        for _ in range(2):
+            try:
+                async with self._http.post(url, data=form, timeout=deadline) as response:
+                    return Reply(response.status, await response.read())
+            except (aiohttp.ClientError, TimeoutError) as error:
+                await self._start(engine)
+                if isinstance(error, TimeoutError):
+                    break
+        raise Refusal(422, "the query takes too much time or memory; ask for a shorter range or a longer step")
+
+    async def _start(self, engine: _Engine) -> None:
+        if engine.server:
+            await self._children.kill(engine.server.process)
         command = [
-            str(program),
-            f"--config.file={name}.json",
-            f"--storage.tsdb.path={name}",
-            f"--web.listen-address={LOOPBACK}:{port}",
+            str(self._program),
+            f"--config.file={engine.name}.json",
+            f"--storage.tsdb.path={engine.name}",
+            f"--web.listen-address={LOOPBACK}:{engine.port}",
             f"--query.timeout={limits.QUERY_TIMEOUT_S}s",
-            "--query.max-samples=5000000",
+            f"--query.max-samples={limits.QUERY_SAMPLES_MAX}",
             "--log.level=warn",
         ]
-        server = await children.serve(name, command, folder, {"PATH": os.defpath})
+        engine.server = await self._children.serve(engine.name, command, self._folder, {"PATH": os.defpath})
 
         async def serves() -> bool:
             try:
-                async with self._http.get(f"http://{LOOPBACK}:{port}/api/v1/status/buildinfo") as response:
+                async with self._http.get(f"http://{LOOPBACK}:{engine.port}/api/v1/status/buildinfo") as response:
                     self.version = (await response.json())["data"]["version"]
             except aiohttp.ClientError:
                 return False
             return True
 
-        await server.until(serves)
-        self.servers.append(server)
-        self._idle.put_nowait(port)
+        await engine.server.until(serves)

@@ -1,14 +1,17 @@
 """Prometheus's remote-read protocol: snappy-compressed protobuf, of which only a few fields matter here."""
 
-import re
 import struct
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from typing import Any
 
 import cramjam
 from google.protobuf import descriptor_pb2, message_factory
+from google.protobuf.message import DecodeError
+from pydantic_core import SchemaError, SchemaValidator, core_schema
 
+from closeout.model import limits
+from closeout.model.errors import InputError
 from closeout.world.metrics import Series
 from closeout.world.state import STEP_S
 
@@ -51,22 +54,56 @@ class Matcher:
     is_pattern: bool
     negated: bool
 
-    def accepts(self, value: str) -> bool:
-        return self.negated != (bool(re.fullmatch(self.value, value)) if self.is_pattern else self.value == value)
+
+class Selector:
+    """Matchers that must all hold. They are a candidate's, and run in the process that every episode shares."""
+
+    def __init__(self, matchers: Sequence[Matcher]) -> None:
+        patterns = [each.value for each in matchers if each.is_pattern]
+        if len(matchers) > limits.MATCHERS_MAX:
+            raise InputError(f"a selector may have {limits.MATCHERS_MAX} matchers")
+        if sum(map(len, patterns)) > limits.PATTERN_CHARS_MAX:
+            raise InputError(f"a selector's regular expressions may have {limits.PATTERN_CHARS_MAX} characters")
+        if len(patterns) > 1:
+            # The engine bounds the size of one expression, and so, this way, of all together.
+            _compile("|".join(f"(?:{each})" for each in patterns))
+        self._matchers = [(each, _compile(each.value) if each.is_pattern else None) for each in matchers]
+
+    def accepts(self, labels: dict[str, str], *, partly: bool = False) -> bool:
+        """`partly` leaves out the matchers of labels that are not given."""
+        for matcher, pattern in self._matchers:
+            if partly and matcher.name not in labels:
+                continue
+            value = labels.get(matcher.name, "")
+            if matcher.negated == (pattern.isinstance_python(value) if pattern else matcher.value == value):
+                return False
+        return True
+
+
+def _compile(pattern: str) -> SchemaValidator:
+    """Pydantic's engine, like Prometheus's own and unlike `re`, never backtracks."""
+    try:
+        return SchemaValidator(core_schema.str_schema(pattern=f"^(?:{pattern})$", regex_engine="rust-regex"))
+    except SchemaError as error:
+        why = str(error).splitlines()[-1].rpartition("rror: ")[2]
+        raise InputError(f"a matcher's regular expression cannot be used: {why}") from error
 
 
 @dataclass(frozen=True)
 class Query:
     start_ms: int
     end_ms: int
-    matchers: tuple[Matcher, ...]
+    selector: Selector
 
 
 def decode(body: bytes) -> Query:
     """Prometheus sends one query to a request."""
-    (query,) = _CLASSES["read.ReadRequest"].FromString(bytes(cramjam.snappy.decompress_raw(body))).queries
-    matchers = (Matcher(each.name, each.value, each.type >= 2, each.type % 2 == 1) for each in query.matchers)
-    return Query(query.start_ms, query.end_ms, tuple(matchers))
+    try:
+        (query,) = _CLASSES["read.ReadRequest"].FromString(bytes(cramjam.snappy.decompress_raw(body))).queries
+    except DecodeError as error:
+        raise InputError("a matcher is not valid UTF-8") from error
+    matchers = [Matcher(each.name, each.value, each.type >= 2, each.type % 2 == 1) for each in query.matchers]
+    return Query(query.start_ms, query.end_ms, Selector(matchers))
 
 
 def encode(found: Iterable[Series], query: Query, zero_ms: int, last_step_s: int) -> bytes:

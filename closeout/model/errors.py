@@ -2,6 +2,10 @@
 
 from collections.abc import Iterable
 from difflib import get_close_matches
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from pydantic import ValidationError
 
 
 class CloseoutError(Exception):
@@ -27,3 +31,13 @@ class Interrupted(CloseoutError):
 def unknown(what: str, name: str, known: Iterable[str]) -> InputError:
     nearest = get_close_matches(name, sorted(known), n=3, cutoff=0)
     return InputError(f"unknown {what} {name!r}; nearest: {', '.join(nearest)}")
+
+
+def too_new(version: int) -> str:
+    return f"its format is version {version}, from a later Closeout; upgrade to read it"
+
+
+def later_format(error: "ValidationError") -> str | None:
+    """If a record is from a later Closeout, whatever else seems wrong with it is beside the point."""
+    versions = (problem["input"] for problem in error.errors() if problem["loc"][-1:] == ("schema_version",))
+    return next((f"schema_version: {too_new(each)}" for each in versions if isinstance(each, int) and each > 1), None)

@@ -1,17 +1,16 @@
 """A run's folder. Each episode is on disk as soon as it ends, so an interrupted run loses none."""
 
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from datetime import datetime
 from itertools import count
 from pathlib import Path
-from tempfile import TemporaryFile
 from typing import Literal
 
 from pydantic import ValidationError
 
 from closeout.model.base import Record, explain
-from closeout.model.errors import InputError
+from closeout.model.errors import HarnessError, InputError, later_format
 from closeout.model.request import SuiteRequest
 from closeout.model.verdict import Results, Verdict
 from closeout.oracles.judge import judge
@@ -42,12 +41,7 @@ class RunFolder:
 
     @contextmanager
     def claimed(self) -> Iterator[None]:
-        try:
-            self.path.mkdir(parents=True, exist_ok=True)
-            TemporaryFile(dir=self.path).close()
-        except OSError as error:
-            raise InputError(f"cannot write to {self.path}: {error.strerror}") from error
-        with home.claim(self.path, "run"):
+        with home.claim(self.path, "run", mode=0o777):
             yield
 
     def begin(self, plan: RunPlan) -> Path | None:
@@ -69,13 +63,13 @@ class RunFolder:
         except OSError as error:
             raise InputError(f"{self.path} holds no run to resume: run.json: {error.strerror}") from error
         except ValidationError as error:
-            raise InputError(f"{self.path / 'run.json'}: {explain(error)}") from error
+            raise InputError(f"{self.path / 'run.json'}: {later_format(error) or explain(error)}") from error
         self.verdicts = [judge(history.read(path)) for path in sorted((self.path / "histories").glob("*.json"))]
         return plan
 
     def add(self, verdict: Verdict, history_json: str | None) -> None:
         if history_json:
-            home.replace(self.path / "histories" / f"{verdict.id}.json", history_json)
+            self._keep(f"histories/{verdict.id}.json", history_json)
         self.verdicts.append(verdict)
         # Often enough that little is missing after a kill, and seldom enough that a large run stays linear.
         if len(self.verdicts) % (1 + len(self.verdicts) // 25) == 0:
@@ -83,10 +77,27 @@ class RunFolder:
 
     def save(self) -> None:
         results = Results(episodes=tuple(sorted(self.verdicts, key=lambda each: each.order)))
-        home.replace(self.path / "results.json", results.model_dump_json(indent=1))
+        self._keep("results.json", results.model_dump_json(indent=1))
+
+    def _keep(self, name: str, text: str) -> None:
+        try:
+            home.replace(self.path / name, text)
+        except HarnessError as error:
+            kept = f"{len(self.verdicts)} episodes are kept; finish with: closeout run --resume {self.path}"
+            raise HarnessError(f"{error}. {kept}") from error
 
 
 def default_path() -> Path:
+    """The folder is made here, so that two runs that start in the same second get one each."""
     stem = f"{datetime.now().astimezone():%Y%m%d-%H%M%S}"
     names = (Path("runs") / (stem + (f"-{number}" if number else "")) for number in count())
-    return next(path for path in names if not path.exists())
+    try:
+        Path("runs").mkdir(exist_ok=True)
+        while True:
+            with suppress(FileExistsError):
+                (path := next(names)).mkdir()
+                return path
+    except OSError as error:
+        raise InputError(
+            f"cannot write to {Path.cwd() / 'runs'}: {error.strerror}; give a folder with --out"
+        ) from error

@@ -82,7 +82,7 @@ class Children:
 
     def kill_descendant(self, pid: int) -> bool:
         """Only a process in the group of one of this branch's children, and never its leader."""
-        with suppress(ProcessLookupError, PermissionError):
+        with suppress(ProcessLookupError, PermissionError, OverflowError):
             leaders = {process.pid for process in self._running.intersection(self.started or ())}
             if pid not in leaders and os.getpgid(pid) in leaders:
                 os.kill(pid, signal.SIGKILL)
@@ -109,14 +109,19 @@ class Children:
         self._running.add(process)
         if self.started is not None:
             self.started.append(process)
+        if not self._warden.stdin or self._warden.stdin.closed:
+            await self.kill(process)
+            raise HarnessError(f"{Path(command[0]).name} was started too late: its parent is stopping")
         self._tell(f"+{process.pid}")
         return process
 
     async def serve(
         self, name: str, command: Sequence[str | Path], folder: Path, env: Mapping[str, str] | None = None
     ) -> Server:
-        """Start a server in a folder, where it also logs."""
+        """Start a server in a folder, where it also logs. Its predecessor's log may say why that one ended."""
         log = folder / f"{name}.log"
+        with suppress(FileNotFoundError):
+            log.replace(log.with_suffix(".previous.log"))
         with log.open("wb") as output:
             return Server(name, await self.spawn(command, output, env, folder), log)
 

@@ -1,16 +1,24 @@
 """The state folder, through which workers and hosts find their lab."""
 
+import asyncio
 import fcntl
 import os
+import shutil
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
+from tempfile import TemporaryFile
+from typing import NoReturn
 from urllib.parse import quote
 
 from platformdirs import user_state_path
 
+from closeout.model import limits
 from closeout.model.base import Record
-from closeout.model.errors import InputError
+from closeout.model.errors import HarnessError, InputError
+
+_ROOM_CHECK_S = 0.25
+MAKE_ROOM = "make room and start again, and the open episodes will go on"
 
 
 class LabAddress(Record):
@@ -40,16 +48,33 @@ def write_address(folder: Path, address: LabAddress) -> None:
 
 
 def replace(path: Path, text: str) -> None:
-    """Write a file such that a reader, or a kill, finds the old content or the new."""
+    """Write a file such that a reader, a kill or a full disk finds the old content or the new."""
     partial = path.with_name(f".{path.name}.partial")
-    partial.write_text(text, encoding="utf-8")
-    partial.replace(path)
+    try:
+        partial.write_text(text, encoding="utf-8")
+        partial.replace(path)
+    except OSError as error:
+        with suppress(OSError):
+            partial.unlink()
+        raise HarnessError(f"cannot write {path}: {error.strerror}") from error
+
+
+async def watch_room(folder: Path, remedy: str) -> NoReturn:
+    """Fails before the disk is quite full, since Temporal and etcd would then stall and not say why."""
+    while shutil.disk_usage(folder).free >= limits.DISK_FREE_BYTES_MIN:
+        await asyncio.sleep(_ROOM_CHECK_S)
+    floor = f"{limits.DISK_FREE_BYTES_MIN // 2**20} MiB"
+    raise HarnessError(f"the disk of {folder} is full, with under {floor} free; {remedy}")
 
 
 @contextmanager
-def claim(folder: Path, what: str) -> Iterator[None]:
-    """Make a folder that is private to this user, and hold it against any other process."""
-    folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+def claim(folder: Path, what: str, mode: int = 0o700) -> Iterator[None]:
+    """Make a folder, by default private to this user, and hold it against any other process."""
+    try:
+        folder.mkdir(mode, parents=True, exist_ok=True)
+        TemporaryFile(dir=folder).close()
+    except OSError as error:
+        raise InputError(f"cannot write to {folder}: {error.strerror}") from error
     descriptor = os.open(folder, os.O_RDONLY)
     try:
         try:

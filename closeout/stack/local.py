@@ -131,16 +131,19 @@ async def running(shape: Shape, tell: Callable[[str], None]) -> AsyncIterator[St
         found = await programs.find(*programs.LAB_PROGRAMS, *(() if shape.elsewhere else ("temporal",)))
         if not shape.elsewhere:
             exits.enter_context(home.claim(shape.home / "temporal", "Temporal server"))
-            for port in filter(None, (shape.port, shape.ui_port)):
-                if not is_free(port):
-                    raise InputError(f"port {port} is taken; choose another with --port")
+            if not is_free(shape.port):
+                raise InputError(f"port {shape.port} is taken; choose another with --port")
+            if shape.ui_port and not is_free(shape.ui_port):
+                raise InputError(f"port {shape.ui_port}, for Temporal's UI, is taken; choose another --port")
             stack.members["temporal"] = Member(partial(stack.start_temporal, found["temporal"]))
         stack.members["lab"] = Member(partial(stack.start_ours, "lab", "lab"))
         for name in (f"worker-{number}" for number in range(1, shape.workers + 1)):
             stack.members[name] = Member(partial(stack.start_ours, name, "worker"))
         exits.push_async_callback(stack.stop)
         async with asyncio.TaskGroup() as tasks:
-            keepers = [tasks.create_task(stack.keep_alive(name)) for name in stack.members]
+            remedy = "make room or set TMPDIR, and go on with `closeout run --resume`"
+            keepers = [tasks.create_task(home.watch_room(shape.home, remedy if shape.disposable else home.MAKE_ROOM))]
+            keepers += [tasks.create_task(stack.keep_alive(name)) for name in stack.members]
             yield stack
             for keeper in keepers:
                 keeper.cancel()
