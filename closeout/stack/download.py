@@ -33,7 +33,8 @@ async def download(package: str, prefix: Path, cache: Path, console: Console) ->
     _remove(prefix, unpacked)
     columns = ("{task.description}", BarColumn(), DownloadColumn())
     with Progress(*columns, console=console, transient=True, disable=not console.is_terminal) as progress:
-        work = asyncio.create_task(_fetch(package, prefix, index, unpacked, _Bars(progress)))
+        bars = _Bars(progress)  # type: ignore[abstract]  # The other callbacks do nothing, which mypy takes as abstract.
+        work = asyncio.create_task(_fetch(package, prefix, index, unpacked, bars))
         try:
             # The installer's own timeout is for a whole download, and so cannot tell a slow link from a dead one.
             fetched = 0.0

@@ -8,7 +8,6 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 from tempfile import TemporaryFile
-from typing import NoReturn
 from urllib.parse import quote
 
 from platformdirs import user_state_path
@@ -59,7 +58,7 @@ def replace(path: Path, text: str) -> None:
         raise HarnessError(f"cannot write {path}: {error.strerror}") from error
 
 
-async def watch_room(folder: Path, remedy: str) -> NoReturn:
+async def watch_room(folder: Path, remedy: str) -> None:
     """Fails before the disk is quite full, since Temporal and etcd would then stall and not say why."""
     while shutil.disk_usage(folder).free >= limits.DISK_FREE_BYTES_MIN:
         await asyncio.sleep(_ROOM_CHECK_S)
