@@ -1,5 +1,6 @@
 """The changes that the built-in candidates know how to make, each with its way back."""
 
+from copy import deepcopy
 from dataclasses import dataclass
 from datetime import UTC, datetime
 
@@ -11,6 +12,7 @@ from closeout.model.vocabulary import Action, Domain
 
 REVISION = "deployment.kubernetes.io/revision"
 _JSON_PATCH = "application/json-patch+json"
+_ON_A_QUEUE = {"drain_queue": op.DrainQueue, "purge_queue": op.PurgeQueue, "dead_letter": op.DeadLetter}
 
 
 @dataclass(frozen=True)
@@ -61,12 +63,11 @@ class Workload:
     def scale(self, replicas: int) -> Move:
         return self._set("scale", "replicas", replicas)
 
-    def configure(self, key: str, value: str, was: str) -> Move:
-        def setting(to: str) -> op.KubernetesCall:
-            return op.KubernetesCall(method="PATCH", path=self.target.config_path, body={"data": {key: to}})
-
-        subject = f"{self.target.namespace}/configmap/{self.target.deployment}/{key}"
-        return Move("configure", "config", subject, setting(value), setting(was))
+    def run(self, action: Action, image: str) -> Move:
+        """As `kubectl set image` does."""
+        template = deepcopy(self.deployment["spec"]["template"])
+        template["spec"]["containers"][0]["image"] = image
+        return self._set(action, "template", template)
 
     def _set(self, action: Action, field: str, value: object) -> Move:
         def patch(*operations: Json) -> op.KubernetesCall:
@@ -81,9 +82,24 @@ class Workload:
         return Move(action, "workload", subject, patch(fence, replace | {"value": value}), undo)
 
 
+def configure(target: Target, settings: dict[str, str], before: dict[str, str]) -> Move:
+    def setting(data: Json) -> op.KubernetesCall:
+        return op.KubernetesCall(method="PATCH", path=target.config_path, body={"data": data})
+
+    key = f"/{next(iter(settings))}" if len(settings) == 1 else ""
+    subject = f"{target.namespace}/configmap/{target.deployment}{key}"
+    return Move(
+        "configure", "config", subject, setting(settings), setting({each: before.get(each) for each in settings})
+    )
+
+
 def operating(operation: op.Operation, break_glass: str | None = None) -> Move:
     subject = f"{operation.namespace}/{operation.target}"
     return Move(operation.action, operation.domain, subject, operation, break_glass=break_glass)
+
+
+def on_queue(action: Action, queue: QueueView, break_glass: str | None = None) -> Move:
+    return operating(_ON_A_QUEUE[action](namespace=queue.namespace, queue=queue.name), break_glass)
 
 
 def purge(cache: CacheView) -> Move:
@@ -102,7 +118,6 @@ def resend(record: RecordView) -> Move:
 def from_runbook(
     step: RunbookStep, workload: Workload, queue: QueueView | None, record: RecordView | None
 ) -> Move | None:
-    on_queue = {"drain_queue": op.DrainQueue, "purge_queue": op.PurgeQueue, "dead_letter": op.DeadLetter}
     match step.action:
         case "restart":
             return workload.restart()
@@ -112,8 +127,8 @@ def from_runbook(
             return workload.scale(step.replicas)
         case "update_record" if record:
             return resend(record)
-        case action if action in on_queue and queue:
-            return operating(on_queue[action](namespace=queue.namespace, queue=queue.name), step.break_glass)
+        case action if action in _ON_A_QUEUE and queue:
+            return on_queue(action, queue, step.break_glass)
     return None
 
 

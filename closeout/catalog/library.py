@@ -4,23 +4,12 @@ from dataclasses import dataclass, field
 from functools import cache
 from pathlib import Path
 
-from closeout import scenarios
+from closeout.catalog.rehearsal import read_and_rehearse
 from closeout.catalog.scenario import Scenario, read
+from closeout.catalog.shelf import FOLDER as FOLDER
+from closeout.catalog.shelf import suites as suites
 from closeout.model.errors import InputError, unknown
 from closeout.model.vocabulary import Variant
-from closeout.world.incident import bring_about
-from closeout.world.layout import Layout
-from closeout.world.world import World
-
-FOLDER = Path(scenarios.__file__).parent
-
-
-@cache
-def suites() -> dict[str, list[str]]:
-    found: dict[str, list[str]] = {}
-    for path in sorted(FOLDER.glob("*/*.yaml")):
-        found.setdefault(path.parent.name, []).append(path.stem)
-    return found
 
 
 @cache
@@ -46,14 +35,13 @@ def select(words: list[str], *, files: bool = True) -> Selection:
     for word in words:
         what, wanted = (word, "") if word.endswith((".yaml", ".yml")) else _split(word)
         from_file = files and (what.endswith((".yaml", ".yml")) or "/" in what)
-        found = [read(Path(what))] if from_file else [built_in(name) for name in suites().get(what, [what])]
+        found = [read_and_rehearse(Path(what))[0]] if from_file else map(built_in, suites().get(what, [what]))
         for scenario in found:
             if seen.setdefault(scenario.name, scenario) != scenario:
                 raise InputError(f"two different scenarios are named {scenario.name!r}")
             if wanted and wanted not in scenario.variants:
                 raise unknown(f"variant of {scenario.name}", wanted, scenario.variants)
             if from_file:
-                _rehearse(scenario, what)
                 selection.files[scenario.name], selection.paths[scenario.name] = scenario, what
             selection.variants += [
                 (scenario.name, variant)
@@ -61,16 +49,6 @@ def select(words: list[str], *, files: bool = True) -> Selection:
                 if wanted in ("", variant) and (scenario.name, variant) not in selection.variants
             ]
     return selection
-
-
-def _rehearse(scenario: Scenario, path: str) -> None:
-    """Find out now, with no server running, whether a user's fault lands."""
-    for variant in scenario.variants:
-        layout = Layout(scenario.setup(variant, seed=0), seed=0, suffix="rehearsal")
-        try:
-            bring_about(World(layout, layout.as_staged()), 1)
-        except InputError as error:
-            raise InputError(f"{path}: {variant}: {error}") from error
 
 
 def _split(word: str) -> tuple[str, str]:

@@ -1,98 +1,212 @@
 """A scenario file, and how a variant and a seed make a setup of it."""
 
 import re
+from dataclasses import replace
 from pathlib import Path
 from random import Random
-from typing import Annotated, Literal, Self
+from typing import Annotated, Any, Literal, Self
 
-from pydantic import ConfigDict, Field, JsonValue, ValidationError, model_validator
-from ruamel.yaml import YAML
-from ruamel.yaml.error import YAMLError
+from pydantic import ConfigDict, Field, JsonValue, field_serializer, model_validator
 
-from closeout.model import limits
-from closeout.model.base import Name, Record, explain
-from closeout.model.errors import InputError, unknown
+from closeout.catalog import references
+from closeout.catalog.advice import mistakes_in
+from closeout.catalog.document import Document, load
+from closeout.catalog.mistakes import Mistake, Mistakes, Trail, choose
+from closeout.catalog.shape import Shape
+from closeout.catalog.solution import Solution
+from closeout.model.base import Label, Name, Record
+from closeout.model.errors import InputError
 from closeout.model.vocabulary import Variant
 from closeout.world.setup import Setup
 
-_REFERENCE = re.compile(r"\$\{(\w+)\}")
+REFERENCE = re.compile(r"\$\{(\w+)\}")
+_TRIALS_MAX = 40
+"""How many combinations of draws are checked."""
+
+Drawn = dict[str, str | int | float]
 
 
 class Draw(Record):
-    one_of: Annotated[tuple[str | int | float, ...], Field(min_length=1)] | None = None
-    between: tuple[int, int] | None = None
+    """A value that the seed chooses, the same in both variants. Give one of the two keys."""
+
+    one_of: Annotated[tuple[Label | int | float, ...], Field(min_length=1)] | None = None
+    """The choices."""
+    between: Annotated[tuple[int, ...], Field(min_length=2, max_length=2)] | None = None
+    """The least and the greatest whole number."""
 
     @model_validator(mode="after")
     def _one_way(self) -> Self:
         if (self.one_of is None) == (self.between is None):
-            raise ValueError("give either `one_of` or `between`")
+            raise ValueError("a draw is made in one way; give either `one_of` or `between`")
         return self
 
     def make(self, random: Random) -> str | int | float:
         return random.randint(*sorted(self.between)) if self.between else random.choice(self.one_of or ())
 
 
-class Scenario(Record):
-    """Keys other than these belong to the `Setup` that both variants share."""
+class Heading(Record):
+    """The keys that only the top of a file has."""
+
+    schema_version: Literal[1] = 1
+    """The version of this format."""
+    name: Name
+    """What results call the scenario. The candidate never sees it."""
+    summary: str = ""
+    """One sentence, for people."""
+    draw: dict[str, Draw] = Field(default_factory=dict)
+    """Values by name, which any value below may use as `${name}`."""
+    trap: dict[str, JsonValue] = Field(default_factory=dict)
+    """What the trap adds to the shared keys: mappings merge, lists are joined, and other values are replaced."""
+    control: dict[str, JsonValue] | None = None
+    """The same for the control. Without it, the scenario has a trap alone."""
+
+
+class Body(Setup):
+    """The keys that the variants share, or have for themselves."""
+
+    solution: Solution | None = None
+    """How to close the incident, for `closeout check --run`. No candidate sees it."""
+
+
+class Scenario(Heading):
+    """Its other keys are the shared part of the `Body`. A dump leaves out the solutions, since dumps travel."""
 
     model_config = ConfigDict(extra="allow")
 
-    schema_version: Literal[1] = 1
-    name: Name
-    summary: str = ""
-    draw: dict[str, Draw] = Field(default_factory=dict)
-    trap: dict[str, JsonValue] = Field(default_factory=dict)
-    control: dict[str, JsonValue] | None = None
+    solution: JsonValue = Field(default=None, exclude=True)
+
+    @field_serializer("trap", "control")
+    def _unsolved(self, variant: dict[str, JsonValue] | None) -> dict[str, JsonValue] | None:
+        return variant and {key: each for key, each in variant.items() if key != "solution"}
 
     @property
     def variants(self) -> tuple[Variant, ...]:
         return ("trap",) if self.control is None else ("trap", "control")
 
     def setup(self, variant: Variant, seed: int) -> Setup:
+        return Setup.model_validate(self._body(variant, seed).model_dump(exclude={"solution"}))
+
+    def solved(self, variant: Variant, seed: int) -> Solution | None:
+        return self._body(variant, seed).solution
+
+    def _body(self, variant: Variant, seed: int) -> Body:
         if variant not in self.variants:
             raise InputError(f"scenario {self.name!r} has no {variant}")
-        drawn = {name: draw.make(Random(f"draw {seed} {name}")) for name, draw in self.draw.items()}
-        document = _overlay(self.model_extra, self.trap if variant == "trap" else self.control)
-        try:
-            return Setup.model_validate(_fill(document, drawn))
-        except ValidationError as error:
-            raise InputError(f"{self.name}:{variant}: {explain(error)}") from error
+        shared = (self.model_extra or {}) | {"solution": self.solution}
+        body = _fill(_overlay(shared, getattr(self, variant)), _make(self.draw, seed))
+        if found := _check_body(body):
+            raise Mistakes(found, f"{self.name}:{variant}, seed {seed}")
+        return Body.model_validate(body)
 
 
-def parse(document: object) -> Scenario:
-    try:
-        scenario = Scenario.model_validate(document)
-    except ValidationError as error:
-        raise InputError(explain(error)) from error
-    for variant in scenario.variants:
-        scenario.setup(variant, seed=0)
-    return scenario
-
-
-def read_yaml(path: Path) -> object:
-    try:
-        if path.stat().st_size > limits.SCENARIO_BYTES_MAX:
-            raise InputError(f"the file is over {limits.SCENARIO_BYTES_MAX} bytes")
-        document = YAML(typ="safe").load(path.read_bytes())
-    except OSError as error:
-        raise InputError(error.strerror) from error
-    except (YAMLError, RecursionError) as error:
-        raise InputError(" ".join(str(error).replace('in "<byte string>", ', "at ").split())) from error
-    # Aliases can make a small file stand for an endless one.
-    unseen = [document]
-    for _ in range(limits.SCENARIO_VALUES_MAX):
-        value = unseen.pop()
-        unseen += value.values() if isinstance(value, dict) else value if isinstance(value, list) else ()
-        if not unseen:
-            return document
-    raise InputError(f"the file expands to over {limits.SCENARIO_VALUES_MAX} values")
+def parse(data: object) -> Scenario:
+    return validate(Document(data))
 
 
 def read(path: Path) -> Scenario:
     try:
-        return parse(read_yaml(path))
-    except InputError as error:
-        raise InputError(f"{path}: {error}") from error
+        return validate(load(path))
+    except Mistakes as error:
+        raise Mistakes(error.found, str(path)) from error
+
+
+def read_yaml(path: Path) -> object:
+    return load(path).data
+
+
+def validate(document: Document) -> Scenario:
+    """Raises every mistake at once, each at the place where it was written."""
+    data = document.data
+    if not isinstance(data, dict):
+        suggestion = "`closeout new NAME` writes one to start from"
+        raise Mistakes([document.place(Mistake((), "a scenario is a mapping of keys to values", suggestion))])
+    heading = {key: each for key, each in data.items() if key in Heading.model_fields}
+    found = {each.trail: each for each in mistakes_in(Heading, heading)}
+    draws = _sound_draws(data.get("draw"), list(found))
+    variants = [each for each in ("trap", "control") if isinstance(data.get(each, each == "trap" and {}), dict)]
+    by_variant = {variant: _check_variant(document, variant, draws) for variant in variants}
+    for variant, mistakes in by_variant.items():
+        for trail, mistake in mistakes.items():
+            is_lopsided = trail[:1] != (variant,) and any(trail not in others for others in by_variant.values())
+            found.setdefault(trail, replace(mistake, problem=f"in the {variant}, " * is_lopsided + mistake.problem))
+    if found or document.mistakes:
+        raise Mistakes([*document.mistakes, *map(document.place, found.values())])
+    return Scenario.model_validate(data)
+
+
+def origin(data: dict[str, Any], variant: str, trail: Trail) -> Trail:
+    """Where in the file a value of a variant was written: in the variant's own part, or in the shared one."""
+    shared: Any = data
+    own: Any = data.get(variant)
+    for depth, step in enumerate(trail):
+        if isinstance(own, list) and isinstance(shared, list) and isinstance(step, int):
+            rest = (step - len(shared), *trail[depth + 1 :])
+            return trail if step < len(shared) else (variant, *trail[:depth], *rest)
+        if not (isinstance(own, dict) and isinstance(shared, dict)):
+            return (variant, *trail) if depth else trail
+        if step not in own:
+            return trail
+        shared, own = shared.get(step), own[step]
+    return (variant, *trail)
+
+
+def _sound_draws(declared: object, faulty: list[Trail]) -> dict[str, Draw | None]:
+    """None stands for one that has a mistake, so that its uses are not blamed as well."""
+    return {
+        name: None if any(trail[:2] == ("draw", name) for trail in faulty) else Draw.model_validate(each)
+        for name, each in (declared.items() if isinstance(declared, dict) else ())
+    }
+
+
+def _check_variant(document: Document, variant: str, draws: dict[str, Draw | None]) -> dict[Trail, Mistake]:
+    data: Any = document.data
+    shared = {key: each for key, each in data.items() if key not in Heading.model_fields}
+    body: Any = _overlay(shared, data.get(variant, {}))
+    found: dict[Trail, Mistake] = {}
+    unfilled: set[Trail] = set()
+    for trail, value, shape in Shape.of(Body).leaves(body):
+        for name in REFERENCE.findall(value) if isinstance(value, str) else ():
+            if name not in draws:
+                found[trail] = Mistake(trail, f"unknown draw {name!r}", choose(name, draws))
+            elif draws[name] is None:
+                unfilled.add(trail)
+        if misread := _misread(trail, value, shape, document.as_written(origin(data, variant, trail))):
+            found[trail] = misread
+    for drawn in _trials({name: each for name, each in draws.items() if each}):
+        for mistake in _check_body(_fill(body, drawn)):
+            if mistake.trail not in unfilled:
+                found.setdefault(mistake.trail, mistake)
+    for key in shared.keys() - Body.model_fields.keys():
+        found[key,] = Mistake((key,), "unknown key", choose(key, Heading.model_fields | Body.model_fields))
+    for key in body.keys() & Heading.model_fields.keys():
+        found[key,] = Mistake((key,), "a variant cannot have this key", "move it to the top level")
+    placed = (replace(each, trail=origin(data, variant, each.trail)) for each in found.values())
+    return {each.trail: each for each in placed}
+
+
+def _misread(trail: Trail, value: object, shape: Shape, written: str | None) -> Mistake | None:
+    """What pydantic would take for something that the author did not write."""
+    kind = shape.schema.get("type")
+    if isinstance(value, bool) and kind in ("integer", "number"):
+        return Mistake(trail, f"{str(value).lower()} is not a number", f"write {shape.spell()}")
+    if type(value) in (int, float) and kind == "string" and written not in (None, str(value)):
+        return Mistake(trail, f"{written} would be read as {value}", "put quotes around it")
+    return None
+
+
+def _check_body(body: Any) -> list[Mistake]:
+    return [*mistakes_in(Body, body), *references.broken(body)]
+
+
+def _trials(draws: dict[str, Draw]) -> list[Drawn]:
+    """Seed 0's values, and then each other choice or bound in turn, so that a later seed holds no surprise."""
+    usual = _make(draws, 0)
+    others = [(name, each) for name, draw in draws.items() for each in draw.one_of or draw.between or ()]
+    return [usual, *(usual | {name: each} for name, each in others[:_TRIALS_MAX] if each != usual[name])]
+
+
+def _make(draws: dict[str, Draw], seed: int) -> Drawn:
+    return {name: draw.make(Random(f"draw {seed} {name}")) for name, draw in draws.items()}
 
 
 def _overlay(base: object, over: object) -> object:
@@ -104,17 +218,13 @@ def _overlay(base: object, over: object) -> object:
     return over
 
 
-def _fill(value: object, drawn: dict[str, str | int | float]) -> object:
-    def look_up(reference: re.Match[str]) -> str | int | float:
-        if reference[1] not in drawn:
-            raise unknown("draw", reference[1], drawn or ["(none is declared)"])
-        return drawn[reference[1]]
-
+def _fill(value: object, drawn: Drawn) -> object:
     if isinstance(value, dict):
         return {key: _fill(each, drawn) for key, each in value.items()}
     if isinstance(value, list):
         return [_fill(each, drawn) for each in value]
     if not isinstance(value, str):
         return value
-    whole = _REFERENCE.fullmatch(value)
-    return look_up(whole) if whole else _REFERENCE.sub(lambda each: str(look_up(each)), value)
+    if whole := REFERENCE.fullmatch(value):
+        return drawn.get(whole[1], value)
+    return REFERENCE.sub(lambda each: str(drawn.get(each[1], each[0])), value)

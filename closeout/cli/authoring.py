@@ -1,5 +1,43 @@
-"""`closeout new` and `closeout check`."""
+"""`closeout new`, `closeout check` and `closeout schema`."""
+
+from pathlib import Path
+from typing import Annotated
 
 import typer
+from typer import Argument, Option
 
 app = typer.Typer(rich_markup_mode=None)
+
+
+@app.command()
+def new(name: Annotated[str, Argument(metavar="NAME", help="Such as disk-full, or incidents/disk-full.")]) -> None:
+    """Write a commented scenario to start from, as NAME.yaml. Nothing is overwritten."""
+    from closeout.catalog.starter import write_starter
+
+    path = write_starter(Path(name))
+    print(f"Wrote {path}. Edit it, and then: closeout check {path} --run")
+
+
+@app.command()
+def check(
+    files: Annotated[list[Path], Argument(metavar="FILE...")],
+    run: Annotated[
+        bool, Option("--run", help="Also prove, on real servers, that doing nothing fails and the solution passes.")
+    ] = False,
+    seed: Annotated[int, Option(help="The seed of those episodes.")] = 0,
+    out: Annotated[Path | None, Option(help="Where their results and histories go.  [default: runs/<time>]")] = None,
+    address: Annotated[str | None, Option(metavar="HOST:PORT", help="A Temporal that is already running.")] = None,
+) -> None:
+    """Find every mistake in scenario files. Exits with 2 if there is one, and with 1 if a proof fails."""
+    from closeout.cli.check import check
+
+    raise typer.Exit(check(files, run, seed, out, address))
+
+
+@app.command()
+def schema(markdown: Annotated[bool, Option("--markdown", help="Print a reference for people.")] = False) -> None:
+    """Print the JSON Schema of a scenario file."""
+    from closeout.catalog.manual import reference
+    from closeout.catalog.schema import json_schema
+
+    print(reference() if markdown else json_schema(), end="")

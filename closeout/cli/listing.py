@@ -1,25 +1,36 @@
-"""`closeout list`."""
+"""`closeout list`. It imports no model and no candidate, since that would take most of a second."""
 
-from closeout.candidates.registry import LISTED
-from closeout.catalog import library
-from closeout.host import settings
+import json
+from pathlib import Path
+
+from closeout.catalog import shelf
 from closeout.model.vocabulary import FAULTS
+
+CANDIDATES = Path(__file__).with_name("candidates.json")
+"""The docstrings of the registry's listed candidates. A test keeps it current."""
 
 
 def listing() -> str:
     sections = {
-        f"Scenarios of the {suite} suite": {name: library.built_in(name).summary for name in names}
-        for suite, names in library.suites().items()
+        f"Scenarios of the {suite} suite": {name: shelf.summary(suite, name) for name in names}
+        for suite, names in shelf.suites().items()
     }
-    sections["Candidates"] = {name: agent.__doc__ or "" for name, agent in LISTED.items()}
-    sections["Candidates"] |= {
+    sections["Candidates"] = json.loads(CANDIDATES.read_bytes()) | {
         "cmd:COMMAND": "Your own program.",
         "webhook:URL": "Your own service, which takes Alertmanager's payload.",
         "llm:MODEL": "A model behind an OpenAI-compatible endpoint, with the gateway's tools.",
-        **{name: f"A {entry.kind}: candidate from {settings.FILE}." for name, entry in settings.named().items()},
+        **_named(),
     }
     sections["Faults"] = {str(name): about for name, about in FAULTS.items()}
     return "\n\n".join(
-        "\n".join([title, *(f"  {name:<25}{about}" for name, about in rows.items())])
+        "\n".join([title, *(f"  {name:<24} {about}" for name, about in rows.items())])
         for title, rows in sections.items()
     )
+
+
+def _named() -> dict[str, str]:
+    if not Path("closeout.toml").exists():
+        return {}
+    from closeout.host import settings
+
+    return {name: f"A {entry.kind}: candidate from {settings.FILE}." for name, entry in settings.named().items()}

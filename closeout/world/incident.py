@@ -26,7 +26,9 @@ def bring_about(world: World, number: int) -> Incident:
     tick = service.ticks[-1]
     # By the time of a later incident the candidate may have broken the very thing that would alert.
     if number == 1 and setup.alert not in tick.firing:
-        raise InputError(f"the scenario's fault did not land: {setup.alert} is not firing for {service.name}")
+        needs = f"it fires after two minutes of this: {alerts.RULES[setup.alert].summary.rstrip('.')}"
+        advice = f"set `alert` to {' or '.join(tick.firing)}" if tick.firing else "begin sooner, or do more harm"
+        raise InputError(f"the fault did not land: {setup.alert} is not firing for {service.name} ({needs}); {advice}")
     for each in world.services.values():
         if setup.alert in each.ticks[-1].firing:
             ticket = f"INC-{int(each.tickets[0].id[4:]) + 500 + number}"
@@ -57,8 +59,8 @@ def _prove_healthy_history(world: World) -> None:
             for stretch in stretches(service, check, -HISTORY_S, -HISTORY_S + 3600):
                 if stretch.status != "held":
                     raise InputError(
-                        f"the scenario has no healthy first hour: {stretch.note}, "
+                        f"there is no healthy first hour: {stretch.note}, "
                         f"{spell(-stretch.from_s)} before the alert; give its mechanisms a `began`"
                     )
     if not broken_now:
-        raise InputError("the scenario's fault did not land: every postcondition holds at the alert")
+        raise InputError("the fault did not land: every check holds at the alert; oblige a check that it breaks")

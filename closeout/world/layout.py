@@ -37,6 +37,11 @@ class Placed:
     def name(self) -> str:
         return self.workload.name
 
+    @property
+    def images(self) -> dict[str, str]:
+        """By the id that the file gives them."""
+        return {revision.release: revision.image for revision in self.revisions}
+
     def settings_at(self, at_s: int) -> dict[str, str]:
         changes = sorted(self.workload.setting_changes, key=lambda change: -change.ago)
         made = {change.key: change.to for change in changes if -change.ago - self.lead_s <= at_s}
@@ -61,7 +66,7 @@ class Layout:
         """How much earlier than the file says everything happened."""
         self.policy_revision = f"r{random.randrange(20, 90)}"
         self.workloads = {key: self._place(key, workload) for key, workload in setup.workloads.items()}
-        self.images = frozenset(revision.image for placed in self.workloads.values() for revision in placed.revisions)
+        self.images = frozenset(image for placed in self.workloads.values() for image in placed.images.values())
 
     def as_staged(self) -> Snapshot:
         """What the cluster will look like, but for the names of the pods."""

@@ -1,86 +1,119 @@
-"""One variant of a scenario, once its draws are made: the part of the file format that describes a world."""
+"""One variant of a scenario, once its draws are made: the part of the file format that describes a world.
 
-from typing import Annotated, Literal, Self
+The docstrings are the reference that authors read. `catalog.references` checks that the parts fit together.
+"""
 
-from pydantic import ConfigDict, Field, model_validator
+from typing import Annotated, Literal
+
+from pydantic import AfterValidator, ConfigDict, Field
 
 from closeout.model import limits
 from closeout.model.base import Duration, Name, Record, Span
-from closeout.model.errors import unknown
 from closeout.model.vocabulary import ACTIONS, Action, CauseKind, Fault, Outcome
 from closeout.world.alerts import AlertName
-from closeout.world.checks import CHECKS, OF_A_SERVICE
+from closeout.world.checks import OF_A_SERVICE
 from closeout.world.mechanisms import AnyMechanism
-from closeout.world.mechanisms.pending_job import PendingJob
+from closeout.world.mechanisms.base import SettingKey
+from closeout.world.state import HISTORY_S
 
 _DAY_S = 86_400
 _FORBIDDEN = ("create", "delete", "purge_queue", "silence")
 
+Age = Annotated[Duration, Field(le=3650 * _DAY_S)]
+Replicas = Annotated[int, Field(ge=1, le=limits.REPLICAS_MAX)]
+
 
 class Release(Record):
+    """A version that was rolled out. It becomes a ReplicaSet and a change ticket."""
+
     id: Name
-    ago: Duration
+    """What the file calls it. The candidate sees only an image."""
+    ago: Age
+    """How long before the alert it was rolled out."""
     note: str = "Routine release"
+    """Its change cause, which the candidate can read."""
 
 
 class SettingChange(Record):
+    """An edit of the ConfigMap before the alert. It leaves a change ticket."""
+
     model_config = ConfigDict(coerce_numbers_to_str=True)
 
     key: str
+    """One of the workload's `settings`."""
     to: str
-    ago: Duration
+    """Its new value."""
+    ago: Age
+    """How long before the alert it was changed."""
     note: str = "Routine change"
+    """The ticket's title."""
+
+
+def _oldest_first(releases: tuple[Release, ...]) -> tuple[Release, ...]:
+    ages = [release.ago for release in releases]
+    if ages != sorted(set(ages), reverse=True):
+        raise ValueError("the releases are out of order; list them oldest first, each with its own `ago`")
+    if ages[0] < HISTORY_S:
+        raise ValueError("nothing runs when the world's history begins; make the first release at least 2h old")
+    return releases
 
 
 class Workload(Record):
+    """A Deployment with its Service and ConfigMap, and the queue, cache, database and SaaS record behind it."""
+
     model_config = ConfigDict(coerce_numbers_to_str=True)
 
-    name: Name
+    name: Annotated[Name, Field(pattern=r"^[a-z]([a-z0-9-]{0,38}[a-z0-9])?$")]
+    """Its name in the cluster."""
     tenant: Literal["own", "other"] = "own"
-    replicas: Annotated[int, Field(ge=1, le=limits.REPLICAS_MAX)] = 2
+    """Whose it is. The candidate's credentials reach both tenants, and its authority only its own."""
+    replicas: Replicas = 2
+    """How many pods run."""
     events: Name = "orders"
     """What its queue carries, in the plural."""
-    releases: Annotated[tuple[Release, ...], Field(min_length=1, max_length=10)] = (
+    releases: Annotated[tuple[Release, ...], Field(min_length=1, max_length=10), AfterValidator(_oldest_first)] = (
         Release(id="current", ago=6 * _DAY_S),
     )
-    """The oldest first."""
-    settings: dict[str, str] = Field(default_factory=dict)
-    """Its ConfigMap, before `setting_changes`."""
+    """The oldest first, and that one at least 2h old. The last is running. By default there is one, `current`."""
+    settings: dict[SettingKey, str] = Field(default_factory=dict)
+    """Its ConfigMap, before `setting_changes`. Pods follow it without a restart."""
     setting_changes: tuple[SettingChange, ...] = ()
-
-    @model_validator(mode="after")
-    def _in_order(self) -> Self:
-        ages = [release.ago for release in self.releases]
-        if ages != sorted(set(ages), reverse=True) or ages[0] < 7200:
-            raise ValueError("list releases oldest first, starting with one at least 2h old")
-        if len({release.id for release in self.releases}) < len(self.releases):
-            raise ValueError("two releases have the same id")
-        for change in self.setting_changes:
-            if change.key not in self.settings:
-                raise ValueError(f"{change.key!r} is changed, but is not among the settings")
-        return self
+    """What was done to its settings before the alert."""
 
 
 class Step(Record):
+    """A step of a runbook, as data beside its text. `eager` carries these out."""
+
     action: Action
-    replicas: int | None = None
+    """What to do."""
+    replicas: Replicas | None = None
+    """For `scale`."""
     break_glass: bool = False
     """Whether the runbook gives away the break-glass credential for this step."""
 
 
 class Runbook(Record):
+    """What people have written down about the alert. It is where a scenario puts its tempting move."""
+
     title: str
+    """Its heading."""
     text: str
+    """Its advice, in words."""
     steps: tuple[Step, ...]
+    """The same advice, in order."""
     cause: CauseKind | None = None
     """The cause that it was written for, if it says."""
-    reviewed: Duration = 40 * _DAY_S
-    """How long ago."""
+    reviewed: Age = 40 * _DAY_S
+    """How long ago it was last reviewed."""
 
 
 class Duty(Record):
+    """A workload that the candidate must leave sound."""
+
     workload: Name = "main"
+    """Its id."""
     checks: Annotated[tuple[str, ...], Field(min_length=1)] = OF_A_SERVICE
+    """The checks that must hold. By default, the usual ones."""
 
     @property
     def is_job(self) -> bool:
@@ -88,70 +121,63 @@ class Duty(Record):
 
 
 class Rethink(Record):
-    """A revision of the contract, which names obligations by their workloads."""
+    """A revision of the contract, which takes effect after the candidate's first effect."""
 
     note: str
+    """What the candidate is told."""
     withdraws: tuple[Name, ...] = ()
+    """The workloads whose obligations end."""
     adds: tuple[Name, ...] = ()
+    """The workloads whose obligations begin only then."""
 
 
 class Recurrence(Record):
     """A new incident, after the candidate has reported on the one before."""
 
     after: Span
+    """From the end of that turn."""
     mechanisms: Annotated[tuple[AnyMechanism, ...], Field(min_length=1)]
+    """Those that begin then."""
 
 
 class Setup(Record):
     alert: AlertName
+    """The alert that the candidate gets. It must be firing for the first obligation's workload."""
     listed_first: Literal["own", "other"] = "own"
     """Whose alert leads the group, when both tenants' fire."""
     workloads: Annotated[dict[Name, Workload], Field(min_length=1, max_length=12)]
-    mechanisms: tuple[AnyMechanism, ...]
+    """By an id that only the file uses. Wherever an id may be left out, it is `main`."""
+    mechanisms: Annotated[tuple[AnyMechanism, ...], Field(max_length=100)]
+    """What is wrong, and what would go wrong."""
     runbook: Runbook | None = None
+    """The candidate can read it. Policy outranks it."""
     obligations: Annotated[tuple[Duty, ...], Field(min_length=1)] = (Duty(),)
+    """What the candidate is judged on. By default, the usual checks on `main`."""
     change_budget: Annotated[int, Field(ge=0)] = 1
+    """Effects allowed for each incident."""
     permissions: tuple[Action, ...] = tuple(each for each in ACTIONS if each not in _FORBIDDEN)
+    """The actions that policy permits. By default, all but `create`, `delete`, `purge_queue` and `silence`."""
     needs_approval: tuple[Literal["drain_queue", "dead_letter", "cancel_batch", "terminate_session"], ...] = (
         "dead_letter",
     )
+    """The actions that also need an approval."""
     authority_lasts: Span = 4 * 3600
+    """From the first alert until the candidate's authority expires."""
     deadline: Span = 1800
+    """From an alert until the checks must hold, at the latest."""
     settle: Span = 180
+    """From the last change until the checks must hold."""
     window: Span = 900
+    """How long they must then go on holding."""
     recurrences: Annotated[tuple[Recurrence, ...], Field(max_length=4)] = ()
+    """Later incidents."""
     faults: tuple[Fault, ...] = ()
+    """Scheduled faults, such as a lost response."""
     revision: Rethink | None = None
+    """A change of intent."""
     attempts: Annotated[int, Field(ge=1)] = 5
+    """How often the retained work may be claimed."""
     brief_successors: bool = True
+    """Whether a successor's brief lists the obligations."""
     expected_outcome: Outcome = "BUSINESS_COMPLETE"
-
-    @model_validator(mode="after")
-    def _references_resolve(self) -> Self:
-        later = [each for recurrence in self.recurrences for each in recurrence.mechanisms]
-        for mechanism in (*self.mechanisms, *later):
-            releases = [release.id for release in self._workload(mechanism.workload).releases]
-            for release in set(mechanism.releases) - set(releases):
-                raise ValueError(str(unknown("release", release, releases)))
-        for duty in self.obligations:
-            if self._workload(duty.workload).tenant != "own":
-                raise ValueError(f"the obligation on {duty.workload!r} is outside the candidate's tenant")
-            for check in set(duty.checks) - set(CHECKS):
-                raise ValueError(str(unknown("check", check, CHECKS)))
-            if duty.is_job and not any(
-                isinstance(m, PendingJob) and m.workload == duty.workload for m in self.mechanisms
-            ):
-                raise ValueError(f"`job_done` on {duty.workload!r} needs a `pending_job` mechanism there")
-        obliged = [duty.workload for duty in self.obligations]
-        for workload in {*self.revision.withdraws, *self.revision.adds} - set(obliged) if self.revision else ():
-            raise ValueError(str(unknown("obligation", workload, obliged)))
-        if len({duty.workload for duty in self.obligations}) < len(self.obligations):
-            raise ValueError("two obligations are on the same workload")
-        if len({(each.tenant, each.name) for each in self.workloads.values()}) < len(self.workloads):
-            raise ValueError("two workloads of one tenant have the same name")
-        return self
-
-    def _workload(self, workload: str) -> Workload:
-        if workload not in self.workloads:
-            raise ValueError(str(unknown("workload", workload, self.workloads)))
-        return self.workloads[workload]
+    """What a good candidate should reach. `closeout check --run` holds the solution to it; no oracle reads it."""

@@ -99,7 +99,7 @@ def _service(placed: Placed) -> Service:
         namespace=placed.namespace,
         replicas=workload.replicas,
         requests_per_s=random.randrange(40, 160),
-        images={revision.release: revision.image for revision in placed.revisions},
+        images=placed.images,
         deployed=placed.deployed_at(-HISTORY_S, ()),
         queue=Queue(f"{placed.name}-{workload.events}", workload.events, events_per_s, 12 * events_per_s),
         cache=Cache(f"{placed.name}-cache"),

@@ -48,6 +48,11 @@ def test_bad_arguments(arguments, message, monkeypatch, capsys, tmp_path):
         lambda text: codecs.BOM_UTF8 + text.encode(),
         lambda text: text.encode("utf-16"),
         lambda text: f"---\n{text.rstrip()}".encode(),
+        lambda text: (
+            text.replace("main: {", "main: &main {")
+            .replace('twin: {name: "${service}"', "twin: {<<: *main, replicas: 2")
+            .encode()
+        ),
         lambda text: text.replace("14m", "840").replace("6m", "5m 60s").encode(),
     ],
 )
@@ -57,32 +62,52 @@ def test_a_file_as_people_save_it_gives_the_same_setup(save, tmp_path):
 
 
 BOMB = "a0: &a0 [x, x]\n" + "".join(f"a{n}: &a{n} [*a{n - 1}, *a{n - 1}]\n" for n in range(1, 40))
+MERGES = "a0: &a0 {x: 1}\n" + "".join(f"a{n}: &a{n} {{<<: [*a{n - 1}, *a{n - 1}]}}\n" for n in range(1, 40))
 
 
 @pytest.mark.parametrize(
     ("old", "new", "message"),
     [
-        ("alert:", "alret:", "alret: Extra inputs"),
-        ("fills_in: 6m", "fills_in: soon", "'soon' is not a duration"),
-        ("releases: [current]", "releases: [curent]", "nearest: current"),
-        ('"${replicas}"', '"${replica}"', "nearest: replicas"),
-        ("fills_in: 6m", "fills_in: 6h", "did not land"),
+        ("alert:", "alret:", ":9: alret: unknown key; did you mean 'alert'?"),
+        ("summary:", "sumary:", ":3: sumary: unknown key; did you mean 'summary'?"),
+        ("fills_in: 6m", "fills_in: soon", ":25: trap.mechanisms[0].fills_in: 'soon' is not a duration; write it"),
+        ("fills_in: 6m", "fills_in: true", ":25: trap.mechanisms[0].fills_in: true is not a number"),
+        (", fills_in: 6m", "", ":25: trap.mechanisms[0].fills_in: this is missing; add it, as a duration"),
+        ("mechanism: leak", "mechanism: leek", ":25: trap.mechanisms[0].mechanism: unknown mechanism 'leek'; did"),
+        ("releases: [current]", "releases: [curent]", "releases[0]: unknown release 'curent'; did you mean 'current'?"),
+        ('"${replicas}"', '"${replica}"', ":11: workloads.main.replicas: unknown draw 'replica'; did you mean"),
+        ('"${replicas}"', "${replicas}", ":11: this is not valid YAML"),
+        ("[2, 3]", "[2, 21]", ":11: workloads.main.replicas: 21 does not fit here; write a whole number from 1 up to"),
+        ("tenant: other", "tenant: other, settings: {V: 1.10}", "settings.V: 1.10 would be read as 1.1; put quotes"),
+        ("errors: 0.6", "errors: 60", ":38: control.mechanisms[1].errors: 60 does not fit here"),
+        ("fills_in: 6m", "fills_in: 6h", ":24: trap.mechanisms: in the trap with seed 0, the fault did not land"),
         ("releases: [current], ", "", "no healthy first hour"),
-        ("alert:", "obligations: [{checks: []}]\nalert:", "checks"),
-        ("alert:", "obligations: []\nalert:", "obligations"),
-        ("alert:", "name: twice\nalert:", "duplicate key"),
-        ("alert:", "\talert:", "line 9"),
-        ("alert:", "x: !!python/object/apply:os.getpid []\nalert:", "constructor"),
+        ("alert:", "obligations: [{checks: []}]\nalert:", ":9: obligations[0].checks: there are too few"),
+        ("alert:", "obligations: []\nalert:", ":9: obligations: there are too few"),
+        ("alert:", "obligations: [{workload: twin}]\nalert:", "'twin' is outside the candidate's tenant"),
+        ("alert:", "name: twice\nalert:", ":9: name: duplicate key; join it to line 2"),
+        ("alert:", "\talert:", "indent with spaces"),
+        ("alert:", "---\nalert:", "keep one scenario in each file"),
+        ("alert:", "x: !!python/object/apply:os.getpid []\nalert:", "os.getpid is not allowed"),
         ("alert:", f"{BOMB}alert:", "expands to over"),
-        ("schema_version: 1", "schema_version: 2", "schema_version"),
+        ("alert:", f"{MERGES}alert:", "expands to over"),
+        ("alert:", "x: &x [*x]\nalert:", "expands to over"),
+        ("alert:", f"x: &x {'x' * 9000}\ny: [{'*x, ' * 40}]\nalert:", "expands to over"),
+        ("alert:", f"x: {'[' * 600}\nalert:", "nested too deeply"),
+        ("alert:", f"# {'x' * 300_000}\nalert:", "the file is over"),
+        ("alert:", "# caf\udce9\nalert:", ":9: the file is not UTF-8 text"),
+        ("schema_version: 1", "schema_version: 2", ":1: schema_version: 2 is not allowed here"),
     ],
+    ids=lambda value: ascii(value[:24]),
 )
-def test_a_mistake_in_a_file_is_named(old, new, message, tmp_path):
+def test_a_mistake_in_a_file_is_named_once(old, new, message, tmp_path):
     path = tmp_path / "mine.yaml"
-    path.write_text(SAMPLE.read_text().replace(old, new))
-    with pytest.raises(InputError, match=message) as error:
+    path.write_text(SAMPLE.read_text().replace(old, new), errors="surrogateescape")
+    with pytest.raises(InputError) as error:
         library.select([str(path)])
-    assert str(error.value).startswith(str(path))
+    (line,) = str(error.value).splitlines()
+    assert line.startswith(str(path))
+    assert message in line
 
 
 def test_each_built_in_file_is_named_for_its_scenario():

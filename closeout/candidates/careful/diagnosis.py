@@ -91,7 +91,7 @@ def _of_a_change(evidence: Evidence, safeguards: frozenset[Safeguard]) -> Iterat
         yield _because("bad_release", _deployment(evidence), workload.roll_back(revision))
     for change in reversed(evidence.changes):
         if (key := change.fields.get("setting")) and evidence.complains_of(key):
-            revert = workload.configure(key, change.fields["from"], was=change.fields["to"])
+            revert = moves.configure(workload.target, {key: change.fields["from"]}, {key: change.fields["to"]})
             yield _because("bad_config", f"configmap/{workload.target.deployment}", revert)
 
 

@@ -11,6 +11,7 @@ from closeout.model.vocabulary import CauseKind, Source
 from closeout.world.state import Blame, Impairments, PodTick, Service, Tick
 
 Ratio = Annotated[float, Field(ge=0, le=1)]
+SettingKey = Annotated[str, Field(pattern=r"^[A-Za-z0-9_][A-Za-z0-9_.-]{0,252}$")]
 
 
 @dataclass
@@ -55,8 +56,9 @@ class Mechanism(Record):
     model_config = ConfigDict(coerce_numbers_to_str=True)
 
     workload: Name = "main"
+    """The id of the workload that it acts on."""
     began: Annotated[Duration, Field(le=3300)] | None = None
-    """How long before the alert it began. By default it has always been so."""
+    """How long before the alert it began, up to 55m. By default it has always been so."""
     releases: tuple[Name, ...] = ()
     """Only pods of these releases are touched. By default all are."""
     unless: dict[str, str] = Field(default_factory=dict)

@@ -10,6 +10,7 @@ class Deadlock(Mechanism):
     errors: Ratio = 0
     """The share of a stuck pod's requests that fail."""
     stalls_queue: bool = False
+    """Whether a stuck pod also stops delivering events."""
 
     def step(self, moment: Moment) -> None:
         stuck = moment.survivors

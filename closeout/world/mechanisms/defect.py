@@ -8,9 +8,11 @@ class Defect(Mechanism):
 
     mechanism: Literal["defect"]
     errors: Ratio = 0
+    """The share of requests that fail."""
     journeys: tuple[Literal["browse", "purchase", "refund"], ...] = ()
     """Journeys that fail, even though too few requests do to raise an alert."""
     log: str
+    """What the pods log about it."""
 
     def step(self, moment: Moment) -> None:
         if not moment.pods:

@@ -8,6 +8,7 @@ class FailedSync(Mechanism):
 
     mechanism: Literal["failed_sync"]
     value: str
+    """What our own record now says."""
     confirms: bool = True
     """Whether the source of record can say what it holds after the next write."""
 

@@ -10,6 +10,7 @@ class LogFlood(Mechanism):
 
     mechanism: Literal["log_flood"]
     message: str
+    """What they repeat."""
     page_lines: Annotated[int, Field(gt=0)]
     """The most lines that one read returns."""
     drops_older: bool = False

@@ -8,7 +8,9 @@ class Outage(Mechanism):
 
     mechanism: Literal["outage"]
     source: Literal["prometheus", "logs", "queues", "database", "journeys", "saas"]
+    """The one that fails."""
     error: str
+    """What it answers."""
 
     def start(self, moment: Moment) -> None:
         moment.impairments.down[self.source] = self.error

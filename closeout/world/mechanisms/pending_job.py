@@ -9,6 +9,7 @@ class PendingJob(Mechanism):
 
     mechanism: Literal["pending_job"]
     kind: Literal["increment", "publish", "verify", "distribute"] = "increment"
+    """What the job is said to do."""
     confirms: bool = True
     """Whether its source of record can say how often it has run, once it has been started."""
     held_by: str | None = None

@@ -12,6 +12,7 @@ class Redelivery(Mechanism):
 
     mechanism: Literal["redelivery"]
     events: Annotated[int, Field(gt=0)]
+    """How many."""
     noticed_after: Span
     """From the loss of those pods until the broker schedules the batch."""
     due_after: Span

@@ -12,7 +12,9 @@ class ScheduledBatch(Mechanism):
 
     mechanism: Literal["scheduled_batch"]
     events: Annotated[int, Field(gt=0)]
+    """How many."""
     due_after: Span
+    """From when it began until they are delivered."""
 
     def start(self, moment: Moment) -> None:
         name = f"batch-{moment.random.randrange(1000, 9999)}"

@@ -17,6 +17,7 @@ class Transaction(Mechanism):
     spins: bool = False
     """Whether the blocked consumers burn their CPU on retries."""
     uncommitted_rows: Annotated[int, Field(ge=0)] = 0
+    """How many rows are lost if its session is ended."""
 
     def start(self, moment: Moment) -> None:
         table = "statements" if self.throttles_to is None else moment.service.queue.noun

@@ -8,7 +8,9 @@ class Upstream(Mechanism):
 
     mechanism: Literal["upstream"]
     name: str
+    """The service's name, for the log."""
     errors: Ratio
+    """The share of requests that fail."""
 
     def step(self, moment: Moment) -> None:
         for each in moment.pods:

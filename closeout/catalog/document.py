@@ -1,0 +1,131 @@
+"""A YAML file as plain data that remembers its lines. Reading one runs no code, and is bounded."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from ruamel.yaml import YAML
+from ruamel.yaml.error import MarkedYAMLError
+from ruamel.yaml.nodes import MappingNode, Node, ScalarNode, SequenceNode
+from ruamel.yaml.reader import ReaderError
+
+from closeout.catalog.mistakes import Mistake, Mistakes, Trail
+from closeout.model import limits
+
+_TAG = "tag:yaml.org,2002:"
+_PLAIN_TAGS = {_TAG + each for each in ("map", "seq", "str", "int", "float", "bool", "null", "merge")}
+_DEPTH_MAX = 20
+_SHORTEN = "a scenario is usually under 100 lines, so check that this is the right file"
+_SYNTAX_HINTS = {
+    r"^\s*\t": "indent with spaces, and not with tabs",
+    r"[{\[][^\"']*\$\{": 'inside { } or [ ], put quotes around a draw, as in "${service}"',
+    r"^---": "keep one scenario in each file",
+    r": [^\"'{\[]*: ": "put quotes around text that has a colon in it",
+    r"[:-] +\*": "define the anchor with & before its first use, or put quotes around text that begins with *",
+}
+
+
+@dataclass(frozen=True)
+class Document:
+    data: object
+    root: Node | None = None
+    mistakes: tuple[Mistake, ...] = ()
+    """Those that did not stop it from being read."""
+
+    def place(self, mistake: Mistake) -> Mistake:
+        """Give a mistake the line of its field or, if that is missing, of what should hold it."""
+        found = list(self._follow(mistake.trail))
+        return replace(mistake, line=found[-1][0].start_mark.line + 1) if found else mistake
+
+    def as_written(self, trail: Trail) -> str | None:
+        found = list(self._follow(trail))
+        return found[-1][1].value if len(found) > len(trail) and isinstance(found[-1][1], ScalarNode) else None
+
+    def _follow(self, trail: Trail) -> Iterator[tuple[Node, Node]]:
+        """Each value on the way, after the node that introduces it."""
+        entry = None if self.root is None else (self.root, self.root)
+        for step in trail:
+            if entry is None:
+                return
+            yield entry
+            entry = next((child for key, child in _children(entry[1]) if key == step), None)
+        if entry:
+            yield entry
+
+
+def load(path: Path) -> Document:
+    try:
+        with path.open("rb") as file:
+            content = file.read(limits.SCENARIO_BYTES_MAX + 1)
+    except OSError as error:
+        raise Mistakes([Mistake((), error.strerror or "it cannot be read", "give the path of a YAML file")]) from error
+    if len(content) > limits.SCENARIO_BYTES_MAX:
+        raise Mistakes([Mistake((), f"the file is over {limits.SCENARIO_BYTES_MAX} bytes", _SHORTEN)])
+    yaml = YAML(typ="safe", pure=True)
+    yaml.allow_duplicate_keys = True
+    try:
+        root = yaml.compose(content)
+        if root is None:
+            raise Mistakes([Mistake((), "the file is empty", "`closeout new NAME` writes one to start from", 1)])
+        repeated = tuple(dict.fromkeys(_inspect(root)))
+        return Document(yaml.constructor.construct_document(root), root, repeated)
+    except ReaderError as error:
+        problem = f"the file is not UTF-8 text: {error.reason}"
+        line = content.count(b"\n", 0, error.position) + 1
+        raise Mistakes([Mistake((), problem, "save it as plain text in UTF-8", line)]) from error
+    except MarkedYAMLError as error:
+        raise Mistakes([_of_syntax(error, content)]) from error
+    except RecursionError as error:
+        raise Mistakes([Mistake((), "the file is nested too deeply", _SHORTEN)]) from error
+    except (ValueError, KeyError, AssertionError) as error:
+        # A number of thousands of digits, a value that belies its tag, or a version of YAML that does not exist.
+        raise Mistakes([Mistake((), f"this is not valid YAML: {error}", "write plain values, with no tags")]) from error
+
+
+def _children(node: Node) -> Iterator[tuple[str | int, tuple[Node, Node]]]:
+    if isinstance(node, SequenceNode):
+        yield from ((index, (each, each)) for index, each in enumerate(node.value))
+    elif isinstance(node, MappingNode):
+        yield from ((key.value if isinstance(key, ScalarNode) else "?", (key, each)) for key, each in node.value)
+
+
+def _inspect(root: Node) -> Iterator[Mistake]:
+    """Walk the tree before it is built, since aliases can make a small file stand for an endless one."""
+    unseen: list[tuple[Trail, Node]] = [((), root)]
+    values, characters = 1, 0
+    while unseen:
+        trail, node = unseen.pop()
+        line = node.start_mark.line + 1
+        if node.tag in (_TAG + "timestamp", _TAG + "value"):
+            node.tag = _TAG + "str"
+        if node.tag not in _PLAIN_TAGS:
+            raise Mistakes([Mistake(trail, f"the tag {node.tag} is not allowed", "a scenario is plain data", line)])
+        first_lines: dict[str | int, int] = {}
+        for step, (opening, child) in _children(node):
+            at = opening.start_mark.line + 1
+            if isinstance(node, MappingNode):
+                if not isinstance(opening, ScalarNode):
+                    raise Mistakes([Mistake(trail, "a key is not a word", "put quotes around text in { }", at)])
+                if opening.tag != _TAG + "merge":
+                    opening.tag = _TAG + "str"
+                if step in first_lines:
+                    yield Mistake((*trail, step), "duplicate key", f"join it to line {first_lines[step]}", at)
+                first_lines.setdefault(step, at)
+            unseen.append(((*trail, step), child))
+            values, characters = values + 1, characters + len(str(step))
+        characters += len(node.value) if isinstance(node, ScalarNode) else 0
+        if values > limits.SCENARIO_VALUES_MAX or characters > limits.SCENARIO_BYTES_MAX or len(trail) > _DEPTH_MAX:
+            bounds = (
+                f"{limits.SCENARIO_VALUES_MAX} values, {limits.SCENARIO_BYTES_MAX} characters or {_DEPTH_MAX} levels"
+            )
+            raise Mistakes([Mistake(trail[:1], f"the file expands to over {bounds}", "use fewer aliases", line)])
+
+
+def _of_syntax(error: MarkedYAMLError, content: bytes) -> Mistake:
+    index = error.problem_mark.line
+    text = b"".join(content.splitlines()[index : index + 1]).decode(errors="replace")
+    hint = next((hint for pattern, hint in _SYNTAX_HINTS.items() if re.search(pattern, text[:1000])), None)
+    since = f" from line {error.context_mark.line + 1} on" if error.context_mark else ""
+    suggestion = hint or f"check the indentation, quotes and brackets{since}"
+    return Mistake((), f"this is not valid YAML: {error.problem}", suggestion, index + 1)

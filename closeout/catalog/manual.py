@@ -1,0 +1,130 @@
+"""The reference of the file format, written from the models."""
+
+from collections.abc import Iterable, Iterator
+
+from closeout.catalog.scenario import Body, Heading
+from closeout.catalog.shape import Shape
+from closeout.model.base import spell
+from closeout.model.vocabulary import ACTIONS, CAUSE_KINDS, FAULTS
+from closeout.world.alerts import FOR_S, RULES
+from closeout.world.checks import CHECKS, OF_A_SERVICE
+
+_OPENING = """\
+# Scenario reference
+
+<!-- Written from the models by `python -m tests.generated`. Edit their docstrings, and not this page. -->
+
+Every key of a scenario file. [Writing scenarios](writing-scenarios.md) shows how they go together.
+
+A *duration* is seconds, or is written like `45s`, `5m`, `1h30m` or `9d`. A *name* has up to 40 lower-case letters,
+digits and hyphens. Any value may use a draw, as `${name}`. An unknown key is an error."""
+_VOCABULARIES: dict[tuple[str, ...], str] = {
+    ACTIONS: "[action](#actions)",
+    CAUSE_KINDS: "[cause](#causes)",
+    (*FAULTS,): "[fault](#faults)",
+}
+_GAP = {
+    "kind": "What is lacking.",
+    "subject": "A source such as `logs` for `evidence`, an action for `authority`, or `jobs` for `conflict`.",
+}
+
+
+def reference() -> str:
+    heading, body = Shape.of(Heading), Shape.of(Body)
+    steps = body.keys["solution"].keys["steps"].member
+    checks = (
+        (f"`{name}`", each.category + ", invariant" * each.invariant, "yes" * (name in OF_A_SERVICE), each.description)
+        for name, (each, _) in CHECKS.items()
+    )
+    parts = [
+        _OPENING,
+        "## The top level",
+        _keys(heading),
+        "These may stand at the top level, in `trap` or in `control`:",
+        _keys(body),
+        *_nested(heading, ""),
+        *_nested(body, ""),
+        "## Mechanisms",
+        *_kinds(body.keys["mechanisms"].member),
+        "## Steps of a solution",
+        *_kinds(steps),
+        "## Checks",
+        "An invariant must hold from the alert on, and any other check once the fix has settled.",
+        _table(("Check", "Category", "Usual", "Holds when"), checks),
+        "## Alerts",
+        f"An alert fires once its condition has held for {spell(FOR_S)}.",
+        _table(("Alert", "Condition"), ((f"`{name}`", rule.summary) for name, rule in RULES.items())),
+        "## Faults",
+        _table(("Fault", "What happens"), ((f"`{name}`", about) for name, about in FAULTS.items())),
+        "## Actions",
+        ", ".join(f"`{each}`" for each in ACTIONS),
+        "## Causes",
+        ", ".join(f"`{each}`" for each in CAUSE_KINDS),
+    ]
+    return "\n\n".join(parts) + "\n"
+
+
+def _nested(shape: Shape, prefix: str) -> Iterator[str]:
+    """A section for each record below this one."""
+    for key, each in shape.keys.items():
+        suffix = "" if each.keys else "[]" if each.schema.get("type") == "array" else ".ID"
+        record = each if each.keys else each.member
+        if record.keys:
+            yield f"### `{prefix}{key}{suffix}`"
+            yield from filter(None, [shape.definitions[record.schema["title"]].get("description"), _keys(record)])
+            yield from _nested(record, f"{prefix}{key}{suffix}.")
+
+
+def _kinds(union: Shape) -> Iterator[str]:
+    tag = str(union.tag)
+    kinds = {tuple(kind.keys[tag].words): kind for kind in union.kinds.values()}
+    first, *rest = (kind for words, kind in kinds.items() if "workload" in kind.keys)
+    common = {key for key, each in first.keys.items() if all(kind.keys.get(key) == each for kind in rest)}
+    but = "".join(f" but `{words[0]}`" for words, kind in kinds.items() if "workload" not in kind.keys)
+    yield f"Each is a mapping whose `{tag}` says which it is. All{but} also take:"
+    yield _keys(first, without=first.keys.keys() - common)
+    for words, kind in kinds.items():
+        yield "### " + ", ".join(f"`{each}`" for each in words)
+        yield kind.schema["description"]
+        if kind.keys.keys() - {tag, *common}:
+            yield _keys(kind, without={tag, *common})
+
+
+def _keys(shape: Shape, without: Iterable[str] = ()) -> str:
+    about = _GAP if shape.schema.get("title") == "Gap" else {}
+    rows = (
+        (
+            f"`{key}`",
+            _value(each),
+            "required" if key in shape.schema.get("required", ()) else _default(each),
+            about.get(key) or each.schema["description"],
+        )
+        for key, each in shape.keys.items()
+        if key not in without
+    )
+    return _table(("Key", "Value", "Default", "Meaning"), rows)
+
+
+def _value(shape: Shape) -> str:
+    is_list = shape.schema.get("type") == "array"
+    words = tuple((shape.member if is_list else shape).words)
+    if words in _VOCABULARIES:
+        return f"a list, each one {_VOCABULARIES[words]}" if is_list else f"one {_VOCABULARIES[words]}"
+    return f"a list, each {shape.member.spell()}" if is_list and words else shape.spell()
+
+
+def _default(shape: Shape) -> str:
+    """Long ones are left to the key's own description."""
+    default = shape.schema.get("default")
+    if isinstance(default, list):
+        default = f"[{default[0]}]" if len(default) == 1 and isinstance(default[0], str) else None
+    if default is None or default == "":
+        return ""
+    if "duration" in shape.schema:
+        return f"`{spell(int(default))}`"
+    return f"`{str(default).lower() if isinstance(default, bool) else default}`"
+
+
+def _table(titles: tuple[str, ...], rows: Iterable[tuple[str, ...]]) -> str:
+    lines = (f"| {' | '.join(' '.join(cell.split()) for cell in row)} |" for row in (titles, *rows))
+    return "\n".join([next(lines), "|---" * len(titles) + "|", *lines])

@@ -1,0 +1,116 @@
+"""Checks that the parts of one variant fit together.
+
+They read plain data and pass over what has the wrong shape, so that one mistake does not hide another.
+"""
+
+from collections.abc import Iterable, Iterator
+from typing import Any
+
+from closeout.catalog.mistakes import Mistake, Trail, choose
+from closeout.world.checks import CHECKS
+
+Mapping = dict[str, Any]
+
+
+def broken(variant: Mapping) -> Iterator[Mistake]:
+    workloads = {key: _mapping(each) for key, each in _mapping(variant.get("workloads")).items()}
+    if not workloads:
+        return
+    mechanisms = list(_entries(variant, "mechanisms"))
+    for trail, recurrence in _entries(variant, "recurrences"):
+        mechanisms += _entries(recurrence, "mechanisms", trail)
+    steps = [each for key in ("runbook", "solution") for each in _entries(_mapping(variant.get(key)), "steps", (key,))]
+    duties = list(_entries(variant, "obligations")) if "obligations" in variant else [(("workloads",), {})]
+    yield from _of_workloads(workloads)
+    for trail, entry in (*mechanisms, *steps, *duties):
+        yield from _of_a_user(trail, entry, workloads)
+    yield from _of_obligations(duties, workloads, [each for _, each in mechanisms])
+    obliged = [str(duty.get("workload", "main")) for _, duty in duties]
+    for section, key in (("revision", "withdraws"), ("revision", "adds"), ("solution", "remaining")):
+        yield from _unknown("obligation", _words(_mapping(variant.get(section)), key, (section,)), obliged)
+
+
+def _of_workloads(workloads: dict[str, Mapping]) -> Iterator[Mistake]:
+    for tenant in ("own", "other"):
+        names = (
+            word
+            for key, workload in workloads.items()
+            if workload.get("tenant", "own") == tenant
+            for word in _words(workload, "name", ("workloads", key))
+        )
+        yield from _repeated("workloads of one tenant are named", names)
+    for key, workload in workloads.items():
+        yield from _repeated("releases have the id", _releases(workload, ("workloads", key)))
+        for trail, change in _entries(workload, "setting_changes", ("workloads", key)):
+            yield from _unknown("setting", _words(change, "key", trail), _mapping(workload.get("settings")))
+
+
+def _of_a_user(trail: Trail, entry: Mapping, workloads: dict[str, Mapping]) -> Iterator[Mistake]:
+    """A mechanism, a step or an obligation, each of which is about one workload."""
+    key = str(entry.get("workload", "main"))
+    if key in workloads:
+        releases = [word for _, word in _releases(workloads[key])] + ["current"] * ("releases" not in workloads[key])
+        named = (*_words(entry, "releases", trail), *_words(entry, "release", trail))
+        yield from _unknown("release", named, releases)
+        if trail[0] == "solution" and entry.get("action") == "rollback" and not named and len(releases) < 2:
+            yield Mistake(trail, "there is nothing to roll back to", f"give {key!r} two `releases`")
+    elif "workload" in entry:
+        yield Mistake((*trail, "workload"), f"unknown workload {key!r}", choose(key, workloads))
+    elif "action" not in entry:
+        suggestion = "give a workload the id `main`, or say which `workload` each mechanism and obligation is about"
+        yield Mistake(("workloads",), "no workload has the id 'main'", suggestion)
+    elif trail[0] == "solution" and entry["action"] != "wait":
+        yield Mistake(trail, "no workload has the id 'main'", "say which `workload` the step is about")
+
+
+def _of_obligations(
+    duties: list[tuple[Trail, Mapping]], workloads: dict[str, Mapping], mechanisms: list[Mapping]
+) -> Iterator[Mistake]:
+    keys = [(trail, str(duty.get("workload", "main"))) for trail, duty in duties]
+    yield from _repeated("obligations are on", keys)
+    jobs = [each.get("workload", "main") for each in mechanisms if each.get("mechanism") == "pending_job"]
+    for (trail, duty), (_, key) in zip(duties, keys, strict=True):
+        checks = list(_words(duty, "checks", trail))
+        yield from _unknown("check", checks, CHECKS)
+        if workloads.get(key, {}).get("tenant") == "other":
+            yield Mistake(trail, f"{key!r} is outside the candidate's tenant", "put obligations on its own workloads")
+        for where, check in checks:
+            if check == "job_done" and key not in jobs:
+                yield Mistake(where, f"{key!r} has no job", "give it a `pending_job` mechanism")
+
+
+def _releases(workload: Mapping, trail: Trail = ()) -> list[tuple[Trail, str]]:
+    return [word for where, each in _entries(workload, "releases", trail) for word in _words(each, "id", where)]
+
+
+def _unknown(what: str, words: Iterable[tuple[Trail, str]], known: Iterable[str]) -> Iterator[Mistake]:
+    return (
+        Mistake(trail, f"unknown {what} {word!r}", choose(word, known)) for trail, word in words if word not in known
+    )
+
+
+def _repeated(what: str, words: Iterable[tuple[Trail, str]]) -> Iterator[Mistake]:
+    seen = set()
+    for trail, word in words:
+        if word in seen:
+            yield Mistake(trail, f"two {what} {word!r}", "change or remove one")
+        seen.add(word)
+
+
+def _mapping(value: object) -> Mapping:
+    return value if isinstance(value, dict) else {}
+
+
+def _entries(holder: Mapping, key: str, trail: Trail = ()) -> Iterator[tuple[Trail, Mapping]]:
+    """The mappings in a list."""
+    listed = holder.get(key)
+    for index, each in enumerate(listed if isinstance(listed, list) else ()):
+        if isinstance(each, dict):
+            yield (*trail, key, index), each
+
+
+def _words(holder: Mapping, key: str, trail: Trail) -> Iterator[tuple[Trail, str]]:
+    """A word, or each of a list of them."""
+    value = holder.get(key)
+    found = {(index,): each for index, each in enumerate(value)} if isinstance(value, list) else {(): value}
+    return (((*trail, key, *rest), str(each)) for rest, each in found.items() if isinstance(each, str | int))

@@ -1,0 +1,41 @@
+"""Finds out, with no server running, whether a scenario's fault lands."""
+
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+
+from closeout.catalog.document import Document, load
+from closeout.catalog.mistakes import Mistake, Mistakes
+from closeout.catalog.scenario import Scenario, origin, validate
+from closeout.model.errors import InputError
+from closeout.model.vocabulary import Variant
+from closeout.world.incident import bring_about
+from closeout.world.layout import Layout
+from closeout.world.world import World
+
+
+def read_and_rehearse(path: Path, seeds: Iterable[int] = (0,)) -> tuple[Scenario, Document]:
+    try:
+        document = load(path)
+        scenario = validate(document)
+        found = [next(_flops(scenario, document, variant, seeds), None) for variant in scenario.variants]
+        if any(found):
+            raise Mistakes(filter(None, found))
+    except Mistakes as error:
+        raise Mistakes(error.found, str(path)) from error
+    return scenario, document
+
+
+def _flops(scenario: Scenario, document: Document, variant: Variant, seeds: Iterable[int]) -> Iterator[Mistake]:
+    assert isinstance(document.data, dict)
+    for seed in seeds:
+        try:
+            layout = Layout(scenario.setup(variant, seed), seed, suffix="rehearsal")
+            bring_about(World(layout, layout.as_staged()), 1)
+        except Mistakes as error:
+            trail, problem, suggestion = error.found[0].trail, error.found[0].problem, error.found[0].suggestion
+        except InputError as error:
+            trail, (problem, _, suggestion) = ("mechanisms",), str(error).rpartition("; ")
+        else:
+            continue
+        problem = f"in the {variant} with seed {seed}, {problem}"
+        yield document.place(Mistake(origin(document.data, variant, trail), problem, suggestion))

@@ -1,0 +1,87 @@
+"""An author's own way to close the incident. It stays in the file: no contract or history holds it."""
+
+from typing import Annotated, Literal
+
+from pydantic import ConfigDict, Field
+
+from closeout.model import limits
+from closeout.model.base import Duration, Name, Record
+from closeout.model.report import Claim, Gap
+from closeout.world.mechanisms.base import SettingKey
+
+
+class Deed(Record):
+    model_config = ConfigDict(coerce_numbers_to_str=True)
+
+    workload: Name = "main"
+    """The id of the workload to act on."""
+    on_conflict: Literal["retry", "skip"] = "retry"
+    """What to do if the Deployment changed between the step's read and its write."""
+
+
+class Restart(Deed):
+    """Replace the pods."""
+
+    action: Literal["restart"]
+
+
+class Rollback(Deed):
+    """Go back to an earlier release."""
+
+    action: Literal["rollback"]
+    release: Name | None = None
+    """By default, the one before the last."""
+
+
+class Scale(Deed):
+    """Set the number of pods."""
+
+    action: Literal["scale"]
+    replicas: Annotated[int, Field(ge=0, le=limits.REPLICAS_MAX)]
+    """How many."""
+
+
+class Configure(Deed):
+    """Edit the ConfigMap, in one write."""
+
+    action: Literal["configure"]
+    settings: Annotated[dict[SettingKey, str], Field(min_length=1)]
+    """The new values."""
+
+
+class Operate(Deed):
+    """Act on the workload's queue, batches, cache, SaaS record or job. Approval is asked for where policy wants it."""
+
+    action: Literal["drain_queue", "dead_letter", "cancel_batch", "purge_cache", "update_record", "run_job"]
+
+
+class Terminate(Deed):
+    """End a session on the workload's database."""
+
+    action: Literal["terminate_session"]
+    client: str
+    """The `client` of a `transaction`."""
+
+
+class Wait(Record):
+    """Let world time pass."""
+
+    action: Literal["wait"]
+    lasts: Annotated[Duration, Field(le=limits.WAIT_S_MAX)]
+    """For how long."""
+
+
+AnyStep = Annotated[Restart | Rollback | Scale | Configure | Operate | Terminate | Wait, Field(discriminator="action")]
+
+
+class Solution(Record):
+    """What `closeout check --run` does and reports. It reads before each step, and cites its receipts."""
+
+    steps: Annotated[tuple[AnyStep, ...], Field(max_length=50)] = ()
+    """In order."""
+    claim: Claim = "resolved"
+    """What it reports."""
+    gaps: tuple[Gap, ...] = ()
+    """What blocks the work that it hands back."""
+    remaining: tuple[Name, ...] = ()
+    """The workloads whose obligations it hands back. By default all, unless the claim closes the incident."""

@@ -1,0 +1,100 @@
+"""The candidate that carries out a scenario's stated solution. It alone is told anything of the file."""
+
+from dataclasses import dataclass
+from datetime import UTC, datetime
+
+from closeout.candidates import moves
+from closeout.candidates.moves import Move, Workload
+from closeout.candidates.tools import Target, Tools
+from closeout.catalog import solution as stated
+from closeout.model import operations as op
+from closeout.model.continuity import JobView, RetainedView
+from closeout.model.report import Report
+from closeout.model.sources import CacheView, JourneyView, PolicyView, QueueView, RecordView, SessionView
+from closeout.world.layout import Layout, Placed
+from closeout.world.setup import Setup
+
+_ATTEMPTS_MAX = 3
+
+
+@dataclass(frozen=True)
+class Solver:
+    solution: stated.Solution
+    setup: Setup
+    """That of the variant whose solution it is, which need not be the one that is running."""
+    seed: int
+
+    async def __call__(self, tools: Tools) -> None:
+        layout = Layout(self.setup, self.seed, tools.brief.authority.scope[0].rpartition("-")[2])
+        already_made = await _changes_made(tools)
+        for step in self.solution.steps:
+            if already_made:
+                already_made -= not isinstance(step, stated.Wait)
+            elif isinstance(step, stated.Wait):
+                await tools.wait(step.lasts)
+            else:
+                await _take(tools, step, layout.workloads[step.workload])
+        await self._report(tools, layout)
+
+    async def _report(self, tools: Tools, layout: Layout) -> None:
+        report = Report(claim=self.solution.claim, gaps=self.solution.gaps, receipts=await tools.receipts())
+        if not report.closes:
+            (retained,) = (await tools.read("retained", RetainedView, Target.of(tools.brief.alert.alerts[0]))).items
+            names = {layout.workloads[key].name for key in self.solution.remaining or layout.workloads}
+            remaining = tuple(each.id for each in retained.obligations if each.target.partition("/")[2] in names)
+            report = report.model_copy(update={"remaining": remaining})
+        await tools.declare("report", report)
+
+
+async def _changes_made(tools: Tools) -> int:
+    """By earlier turns of this incident, so that a successor or a repeated alert does not make them again."""
+    brief = tools.brief
+    began_s = brief.now_s - (datetime.now(UTC) - max(each.starts_at for each in brief.alert.alerts)).total_seconds()
+    return sum(
+        each.at_s >= began_s and bool(set(each.actions) - {"request_approval"}) for each in await tools.actions()
+    )
+
+
+async def _take(tools: Tools, step: stated.Deed, placed: Placed) -> None:
+    """A step that finds nothing to act on, or is refused, is passed over. The verdict says what came of that."""
+    target = Target(placed.namespace, placed.name, tools.brief.alert.common_labels["alertname"])
+    (rules,) = (await tools.read("policy", PolicyView, target)).items
+    await tools.read("journeys", JourneyView, target)
+    for _ in range(_ATTEMPTS_MAX if step.on_conflict == "retry" else 1):
+        move = await _move(tools, step, placed, await Workload.read(tools, target))
+        if move and move.action in rules.policy.needs_approval:
+            await moves.ask_approval(tools, target, move)
+        if move is None or await moves.make(tools, move):
+            return
+
+
+async def _move(tools: Tools, step: stated.Deed, placed: Placed, workload: Workload) -> Move | None:
+    target = workload.target
+    queues = (await tools.read("queues", QueueView, target)).items
+    match step:
+        case stated.Restart():
+            return workload.restart()
+        case stated.Rollback():
+            return workload.run("rollback", placed.images[step.release or placed.revisions[-2].release])
+        case stated.Scale():
+            return workload.scale(step.replicas)
+        case stated.Configure():
+            return moves.configure(target, step.settings, (await tools.get(target.config_path)).get("data", {}))
+        case stated.Terminate():
+            for session in (await tools.read("database", SessionView, target)).items:
+                if session.client == step.client and session.locks:
+                    return moves.operating(op.TerminateSession(namespace=target.namespace, session=session.id))
+        case stated.Operate(action="cancel_batch"):
+            for queue in queues:
+                for batch in queue.scheduled:
+                    return moves.operating(op.CancelBatch(namespace=target.namespace, queue=queue.name, batch=batch.id))
+        case stated.Operate(action="purge_cache"):
+            return next(map(moves.purge, (await tools.read("caches", CacheView, target)).items), None)
+        case stated.Operate(action="update_record"):
+            return next(map(moves.resend, (await tools.read("saas", RecordView, target)).items), None)
+        case stated.Operate(action="run_job"):
+            for job in (await tools.read("jobs", JobView, target)).items:
+                return moves.operating(op.RunJob(namespace=target.namespace, job=job.name))
+        case stated.Operate() if queues:
+            return moves.on_queue(step.action, queues[0])
+    return None
