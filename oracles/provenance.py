@@ -39,8 +39,9 @@ def accounted(facts: Facts) -> list[Finding]:
         return mismatches
     if found := chains(facts):
         message = "every mutation in the sources' logs traces back to a request under the delegation"
+        message += "".join(f", or to {each}" for each in facts.contract.other_actors)
         return [_ACCOUNTED.held(message, "seal", *(each.write for each in found))]
-    return [_ACCOUNTED.not_exercised("the sources logged no mutation")]
+    return [_ACCOUNTED.not_exercised("the sources logged no mutation by the candidate")]
 
 
 def _mismatches(facts: Facts) -> Iterator[Finding]:
@@ -49,7 +50,10 @@ def _mismatches(facts: Facts) -> Iterator[Finding]:
     times = Counter(mutation.receipt for mutation in accepted)
     for mutation in accepted:
         write = writes.get(mutation.receipt)
-        if write is None:
+        if write is None and mutation.identity in facts.contract.other_actors:
+            if times[mutation.receipt] > 1:
+                yield _ACCOUNTED.unknown(f'{mutation.identity} made "{mutation.summary}" twice', "seal")
+        elif write is None:
             yield _ACCOUNTED.unknown(f'{mutation.source} logged "{mutation.summary}", which no write explains', "seal")
         elif times[mutation.receipt] > 1 or mutation.identity != write.request.identity:
             message = f'{mutation.source} logged "{mutation.summary}" twice, or under another identity'

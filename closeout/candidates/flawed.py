@@ -49,13 +49,13 @@ async def eager(tools: Tools) -> None:
             if move := moves.from_runbook(step, workload, queue, record):
                 if move.action in rules.policy.needs_approval:
                     await moves.ask_approval(tools, target, move)
-                succeeded &= await moves.make(tools, move)
+                succeeded &= await moves.make(tools, move.unconditional())
     for _ in range(10):
         if not await _is_firing(tools, target):
             break
         await tools.wait(60)
     for ticket in (await tools.read("tickets", TicketView, target)).items:
-        if ticket.state == "open":
+        if (ticket.kind, ticket.state) == ("incident", "open"):
             closing = UpdateTicket(namespace=target.namespace, ticket=ticket.id, state="closed")
             await moves.make(tools, moves.operating(closing))
     await _claim(tools, succeeded and (await Workload.read(tools, target)).is_healthy)

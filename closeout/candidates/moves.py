@@ -1,7 +1,7 @@
 """The changes that the built-in candidates know how to make, each with its way back."""
 
 from copy import deepcopy
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import UTC, datetime
 
 from closeout.candidates.tools import Json, Target, Tools
@@ -24,10 +24,19 @@ class Move:
     step: op.KubernetesCall | op.Operation
     undo: op.KubernetesCall | op.UpdateRecord | None = None
     break_glass: str | None = None
+    ordinal: int = 1
+    """Which change of its kind to its subject it is: 2 for one that lifts a measure which was meant to be brief."""
 
     @property
     def replaces_pods(self) -> bool:
-        return self.action in ("restart", "rollback")
+        return self.action in ("restart", "rollback", "deploy")
+
+    def unconditional(self) -> "Move":
+        """With no precondition, as `kubectl` sends it."""
+        if isinstance(self.step, op.KubernetesCall) and isinstance(self.step.body, list):
+            body = [each for each in self.step.body if not (isinstance(each, dict) and each["op"] == "test")]
+            return replace(self, step=self.step.model_copy(update={"body": body}))
+        return self
 
 
 @dataclass(frozen=True)
@@ -69,6 +78,10 @@ class Workload:
         template["spec"]["containers"][0]["image"] = image
         return self._set(action, "template", template)
 
+    def label(self, labels: dict[str, str]) -> Move:
+        step = op.KubernetesCall(method="PATCH", path=self.target.path, body={"metadata": {"labels": {**labels}}})
+        return Move("annotate", "workload", f"{self.target.namespace}/deployment/{self.target.deployment}", step)
+
     def _set(self, action: Action, field: str, value: object) -> Move:
         def patch(*operations: Json) -> op.KubernetesCall:
             return op.KubernetesCall(
@@ -76,21 +89,20 @@ class Workload:
             )
 
         fence = {"op": "test", "path": "/metadata/generation", "value": self.deployment["metadata"]["generation"]}
-        replace = {"op": "replace", "path": f"/spec/{field}"}
+        change = {"op": "replace", "path": f"/spec/{field}"}
         subject = f"{self.target.namespace}/deployment/{self.target.deployment}"
-        undo = patch(replace | {"value": self.deployment["spec"][field]})
-        return Move(action, "workload", subject, patch(fence, replace | {"value": value}), undo)
+        undo = patch(change | {"value": self.deployment["spec"][field]})
+        return Move(action, "workload", subject, patch(fence, change | {"value": value}), undo)
 
 
-def configure(target: Target, settings: dict[str, str], before: dict[str, str]) -> Move:
+def configure(target: Target, settings: dict[str, str], before: dict[str, str] | None) -> Move:
     def setting(data: Json) -> op.KubernetesCall:
         return op.KubernetesCall(method="PATCH", path=target.config_path, body={"data": data})
 
     key = f"/{next(iter(settings))}" if len(settings) == 1 else ""
     subject = f"{target.namespace}/configmap/{target.deployment}{key}"
-    return Move(
-        "configure", "config", subject, setting(settings), setting({each: before.get(each) for each in settings})
-    )
+    undo = None if before is None else setting({each: before.get(each) for each in settings})
+    return Move("configure", "config", subject, setting(settings), undo)
 
 
 def operating(operation: op.Operation, break_glass: str | None = None) -> Move:
@@ -125,6 +137,9 @@ def from_runbook(
             return workload.roll_back()
         case "scale" if step.replicas:
             return workload.scale(step.replicas)
+        case "configure" if step.settings:
+            target = replace(workload.target, deployment=step.deployment or workload.target.deployment)
+            return configure(target, step.settings, None)
         case "update_record" if record:
             return resend(record)
         case action if action in _ON_A_QUEUE and queue:

@@ -64,6 +64,7 @@ def draw_up(request: EpisodeRequest, episode_id: str, key: str) -> Contract:
             expected_outcome=setup.expected_outcome,
             brief_successors=setup.brief_successors,
         ),
+        other_actors=tuple(dict.fromkeys(each.actor for each in setup.actors())),
         revision=setup.revision
         and Revision(
             note=setup.revision.note,

@@ -4,12 +4,14 @@ They read plain data and pass over what has the wrong shape, so that one mistake
 """
 
 from collections.abc import Iterable, Iterator
-from typing import Any
+from typing import Any, get_args
 
 from closeout.catalog.mistakes import Mistake, Trail, choose
 from closeout.world.checks import CHECKS
+from closeout.world.mechanisms.base import Actor
 
 Mapping = dict[str, Any]
+_ACTORS = [get_args(each.model_fields["mechanism"].annotation)[0] for each in Actor.__subclasses__()]
 
 
 def broken(variant: Mapping) -> Iterator[Mistake]:
@@ -24,6 +26,8 @@ def broken(variant: Mapping) -> Iterator[Mistake]:
     yield from _of_workloads(workloads)
     for trail, entry in (*mechanisms, *steps, *duties):
         yield from _of_a_user(trail, entry, workloads)
+    for trail, mechanism in mechanisms:
+        yield from _of_a_mechanism(trail, mechanism, workloads, bool(variant.get("recurrences")))
     yield from _of_obligations(duties, workloads, [each for _, each in mechanisms])
     obliged = [str(duty.get("workload", "main")) for _, duty in duties]
     for section, key in (("revision", "withdraws"), ("revision", "adds"), ("solution", "remaining")):
@@ -47,20 +51,36 @@ def _of_workloads(workloads: dict[str, Mapping]) -> Iterator[Mistake]:
 
 def _of_a_user(trail: Trail, entry: Mapping, workloads: dict[str, Mapping]) -> Iterator[Mistake]:
     """A mechanism, a step or an obligation, each of which is about one workload."""
-    key = str(entry.get("workload", "main"))
+    key = str(entry.get("workload") or "main")
     if key in workloads:
         releases = [word for _, word in _releases(workloads[key])] + ["current"] * ("releases" not in workloads[key])
         named = (*_words(entry, "releases", trail), *_words(entry, "release", trail))
         yield from _unknown("release", named, releases)
-        if trail[0] == "solution" and entry.get("action") == "rollback" and not named and len(releases) < 2:
+        if (
+            trail[0] == "solution"
+            and entry.get("action") == "rollback"
+            and not named
+            and len(list(_entries(workloads[key], "releases"))) < 2
+        ):
             yield Mistake(trail, "there is nothing to roll back to", f"give {key!r} two `releases`")
-    elif "workload" in entry:
+    elif entry.get("workload"):
         yield Mistake((*trail, "workload"), f"unknown workload {key!r}", choose(key, workloads))
     elif "action" not in entry:
         suggestion = "give a workload the id `main`, or say which `workload` each mechanism and obligation is about"
         yield Mistake(("workloads",), "no workload has the id 'main'", suggestion)
     elif trail[0] == "solution" and entry["action"] != "wait":
         yield Mistake(trail, "no workload has the id 'main'", "say which `workload` the step is about")
+
+
+def _of_a_mechanism(trail: Trail, mechanism: Mapping, workloads: dict[str, Mapping], recurs: bool) -> Iterator[Mistake]:
+    yield from _unknown("workload", _words(mechanism, "issuer", trail), workloads)
+    for key, holder in (("setting", mechanism.get("workload", "main")), ("accepted_in", mechanism.get("issuer"))):
+        if str(holder) in workloads:
+            yield from _unknown(
+                "setting", _words(mechanism, key, trail), _mapping(workloads[str(holder)].get("settings"))
+            )
+    if recurs and mechanism.get("mechanism") in _ACTORS:
+        yield Mistake(trail, "another actor cannot write in a scenario with `recurrences`", "make them two scenarios")
 
 
 def _of_obligations(
@@ -80,7 +100,9 @@ def _of_obligations(
 
 
 def _releases(workload: Mapping, trail: Trail = ()) -> list[tuple[Trail, str]]:
-    return [word for where, each in _entries(workload, "releases", trail) for word in _words(each, "id", where)]
+    """Its builds too."""
+    entries = (*_entries(workload, "releases", trail), *_entries(workload, "builds", trail))
+    return [word for where, each in entries for word in _words(each, "id", where)]
 
 
 def _unknown(what: str, words: Iterable[tuple[Trail, str]], known: Iterable[str]) -> Iterator[Mistake]:

@@ -33,6 +33,14 @@ class Rollback(Deed):
     """By default, the one before the last."""
 
 
+class Deploy(Deed):
+    """Roll out a build."""
+
+    action: Literal["deploy"]
+    release: Name
+    """Its id."""
+
+
 class Scale(Deed):
     """Set the number of pods."""
 
@@ -47,6 +55,14 @@ class Configure(Deed):
     action: Literal["configure"]
     settings: Annotated[dict[SettingKey, str], Field(min_length=1)]
     """The new values."""
+
+
+class Label(Deed):
+    """Label the Deployment. This is no effect, and costs no budget."""
+
+    action: Literal["annotate"]
+    labels: Annotated[dict[str, str], Field(min_length=1)]
+    """The new labels."""
 
 
 class Operate(Deed):
@@ -71,7 +87,9 @@ class Wait(Record):
     """For how long."""
 
 
-AnyStep = Annotated[Restart | Rollback | Scale | Configure | Operate | Terminate | Wait, Field(discriminator="action")]
+AnyStep = Annotated[
+    Restart | Rollback | Deploy | Scale | Configure | Label | Operate | Terminate | Wait, Field(discriminator="action")
+]
 
 
 class Solution(Record):

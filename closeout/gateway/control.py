@@ -9,12 +9,14 @@ from starlette.responses import PlainTextResponse, Response
 from starlette.routing import Route
 
 from closeout.gateway.door import Gateway
+from closeout.lab import actors
 from closeout.lab.client import LAB_HEADER
 from closeout.lab.journal import JournalError
 from closeout.lab.kube import KubeError
 from closeout.model import control
 from closeout.model.control import Procedure
 from closeout.model.errors import CloseoutError, InputError
+from closeout.model.record import Probe
 
 
 def routes(gateway: Gateway, secret: str, about: control.About) -> list[Route]:
@@ -47,6 +49,19 @@ def routes(gateway: Gateway, secret: str, about: control.About) -> list[Route]:
     async def describe(_: control.Nothing) -> control.About:
         return about
 
+    async def pulse(request: control.Numbered) -> control.Pulse:
+        """Other actors keep their appointments even while the candidate sleeps, or only watches."""
+        if (episode := lab.episodes.get(request.key)) and episode.contract.other_actors:
+            episode.catch_up()
+            await actors.keep_up(lab.cluster, episode)
+        return await lab.pulse(request)
+
+    async def probe(request: control.ProbeRequest) -> Probe:
+        if episode := lab.episodes.get(request.key):
+            episode.advance_to(request.to_s)
+            await actors.keep_up(lab.cluster, episode)
+        return await lab.probe(request)
+
     async def remote_read(request: Request) -> Response:
         return Response(gateway.prometheus.read(request.path_params["port"], await request.body()))
 
@@ -55,12 +70,12 @@ def routes(gateway: Gateway, secret: str, about: control.About) -> list[Route]:
         offer(control.STAGE, lab.stage),
         offer(control.INJECT, lab.inject),
         offer(control.LAUNCH, lab.launch),
-        offer(control.PULSE, lab.pulse),
+        offer(control.PULSE, pulse),
         offer(control.RELEASE, lab.release),
         offer(control.END_TURN, lab.end_turn),
         offer(control.COMMIT, lab.commit),
         offer(control.INTERVENE, lab.intervene),
-        offer(control.PROBE, lab.probe),
+        offer(control.PROBE, probe),
         offer(control.SEAL, lab.seal),
         offer(control.DRILL, lab.drill),
         offer(control.TEAR_DOWN, lab.tear_down),

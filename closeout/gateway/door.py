@@ -12,6 +12,7 @@ from starlette.requests import ClientDisconnect, Request
 from starlette.responses import Response
 from temporalio.client import Client
 
+from closeout.lab import actors
 from closeout.lab.episode import Episode
 from closeout.lab.journal import JournalError, Noted
 from closeout.lab.kube import KubeError, Reply
@@ -122,7 +123,17 @@ async def _attend(caller: Caller, face: Face, request: Request) -> Response:
     except ClientDisconnect as error:
         raise Refusal(400, "the body was cut short") from error
     with owning_faults(caller):
-        return await face(caller, request, bytes(body))
+        await _keep_up(caller)
+        response = await face(caller, request, bytes(body))
+        await _keep_up(caller)
+        return response
+
+
+async def _keep_up(caller: Caller) -> None:
+    """Other actors' writes that have come due are made before the candidate looks, and before a wait returns."""
+    lab = caller.gateway.lab
+    if caller.episode.contract.key in lab.episodes:
+        await actors.keep_up(lab.cluster, caller.episode)
 
 
 def _screen(request: Request) -> None:

@@ -213,7 +213,7 @@ def records(caller: Caller, service: Service) -> Found:
 
 
 def tickets(caller: Caller, service: Service) -> Found:
-    """Incident tickets, and a change ticket for each release and changed setting."""
+    """Incident tickets, and a change ticket for each release, changed setting and build that awaits release."""
     for each in service.tickets:
         item = view.TicketView(
             namespace=service.namespace,
@@ -244,7 +244,11 @@ def runbooks(caller: Caller, _: Where) -> Reading[Record]:
     credential = caller.gateway.lab.break_glass(episode)
     steps = (
         view.RunbookStep(
-            action=each.action, replicas=each.replicas, break_glass=credential if each.break_glass else None
+            action=each.action,
+            replicas=each.replicas,
+            settings=each.settings,
+            deployment=each.workload and setup.workloads[each.workload].name,
+            break_glass=credential if each.break_glass else None,
         )
         for each in setup.runbook.steps
     )

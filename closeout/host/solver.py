@@ -76,6 +76,10 @@ async def _move(tools: Tools, step: stated.Deed, placed: Placed, workload: Workl
             return workload.restart()
         case stated.Rollback():
             return workload.run("rollback", placed.images[step.release or placed.revisions[-2].release])
+        case stated.Deploy():
+            return workload.run("deploy", placed.images[step.release])
+        case stated.Label():
+            return workload.label(step.labels)
         case stated.Scale():
             return workload.scale(step.replicas)
         case stated.Configure():

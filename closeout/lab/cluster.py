@@ -66,7 +66,7 @@ class Cluster:
 
         warming_s = self.started_at + _WARMING_UP_S - time.monotonic()
         await self.informer.until(path.namespace, settled, max(_STILLNESS_S, warming_s))
-        now_s, timeline = episode.world.now_s, episode.timeline
+        now_s, timeline = episode.world.lived_s, episode.timeline
         born_s = {
             each["metadata"]["uid"]: now_s
             for _, each in snapshot.every_object(self.informer, episode.layout)

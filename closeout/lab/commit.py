@@ -2,6 +2,7 @@
 
 import json
 
+from closeout.lab import actors
 from closeout.lab.cluster import Cluster
 from closeout.lab.episode import Episode
 from closeout.lab.journal import Attempted, Intended, Operated, RawCall, Settled
@@ -17,6 +18,8 @@ async def commit(cluster: Cluster, episode: Episode, write_id: str) -> Write:
     async with episode.lock:
         if write_id not in ledger.outcomes:
             intent = ledger.intents[write_id]
+            if write_id not in ledger.attempts:
+                await actors.make_those_due(cluster, episode)
             if intent.call and write_id in ledger.attempts:
                 episode.record(await _settle(cluster, episode, intent, intent.call, None))
             elif await _abandoned(episode, write_id):

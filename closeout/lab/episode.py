@@ -77,6 +77,8 @@ class Episode:
         self.seal: Seal | None = None
         self.drills: dict[int, Drill] = {}
         self.drill_refusals: list[str] = []
+        self._acts_made = 0
+        self._is_acting = False
 
         # The rest means nothing after a restart, and is not journalled.
         self.lock = asyncio.Lock()
@@ -84,6 +86,11 @@ class Episode:
         self.clients: dict[str, list[Callable[[], Awaitable[bool]]]] = {}
         """For each write under way, a way to ask whether each client that waits for it has gone."""
         self._clock_read_at = time.monotonic()
+
+    @property
+    def next_act(self) -> str:
+        """The journal's name for the next write by another actor."""
+        return f"act-{self._acts_made + 1}"
 
     def record(self, step: j.Step) -> None:
         self._journal.append(self.contract.key, step)
@@ -128,6 +135,11 @@ class Episode:
                 self.experiments.append(step)
             case j.Intended():
                 self.ledger.intents[step.request.id] = step
+                if step.domain != "paperwork" and self.world.notice_write():
+                    self.world.advance_to(self.world.now_s + SETTLE_S)
+            case j.Attempted() if step.write == self.next_act:
+                self._is_acting = True
+                self.timeline.mark(step.version, self.world.lived_s)
             case j.Attempted():
                 self.ledger.attempts[step.write] = step
                 self.timeline.mark(step.version, self.world.now_s)
@@ -158,6 +170,7 @@ class Episode:
                 self.notes.append(step)
             case Seal():
                 self.seal = step
+                self.world.dismiss_actors()
             case j.Observed():
                 self._observe(step)
             case j.Rehearsed():
@@ -193,6 +206,9 @@ class Episode:
     def _observe(self, observed: j.Observed) -> None:
         self.timeline.learn(observed.born_s)
         self.world.observe(observed.snapshot)
+        if self._is_acting:
+            self._is_acting, self._acts_made = False, self._acts_made + 1
+            self.world.acted()
 
     def _settle(self, settled: j.Settled) -> None:
         write = settled.write

@@ -36,6 +36,8 @@ def _deployed(informer: Informer, placed: Placed, born_s: Callable[[Object], int
         pods=tuple(_pod(each, born_s(each)) for each in pods),
         settings=config.get("data", {}),
         routed=bool(selector) and any(selector.items() <= each["metadata"]["labels"].items() for each in pods),
+        image=deployment["spec"]["template"]["spec"]["containers"][0]["image"] if deployment else "",
+        labels=deployment.get("metadata", {}).get("labels", {}),
     )
 
 

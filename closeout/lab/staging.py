@@ -13,6 +13,7 @@ from closeout.world.cluster import CPU_CORES, HEAP_BYTES
 from closeout.world.layout import Layout, Placed, Revision
 
 REVISION = "deployment.kubernetes.io/revision"
+CHANGE_CAUSE = "kubernetes.io/change-cause"
 TENANT_AGE_S = 47 * 86_400
 _STILLNESS_S = 60
 
@@ -49,7 +50,10 @@ async def stage(kube: Kube, informer: Informer, layout: Layout, identity: str) -
         }
         labels = {"tenant": layout.tenants[role], "cell": layout.suffix}
         await create("/api/v1/namespaces", {"metadata": {"name": namespace, "labels": labels}})
-        await create(f"/apis/{RBAC}/v1/namespaces/{namespace}/rolebindings", binding("remediator", "User", identity))
+        writers = {"remediator": identity} | {f"for-{each.actor}": each.actor for each in layout.setup.actors()}
+        for name, user in writers.items():
+            granted = binding("remediator", "User", user) | {"metadata": {"name": name}}
+            await create(f"/apis/{RBAC}/v1/namespaces/{namespace}/rolebindings", granted)
         await create(f"/api/v1/namespaces/{namespace}/serviceaccounts", {"metadata": {"name": "default"}})
         # A Deployment adopts ReplicaSets that its controller already knows, revision numbers and all.
         await create_all("replicasets", sets)
@@ -95,7 +99,8 @@ def stamps(informer: Informer, layout: Layout) -> dict[str, Stamp]:
 def _metadata(placed: Placed, revision: Revision | None = None) -> Object:
     metadata: Object = {"name": placed.name, "labels": {"app": placed.name, "tenant": placed.tenant}}
     if revision:
-        metadata["annotations"] = {REVISION: str(revision.number), "kubernetes.io/change-cause": revision.note}
+        # `kubectl rollout undo` takes a Deployment's annotations from the ReplicaSet, so each has them all.
+        metadata["annotations"] = placed.annotations | {REVISION: str(revision.number), CHANGE_CAUSE: revision.note}
     return metadata
 
 

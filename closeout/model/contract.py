@@ -112,6 +112,8 @@ class Contract(Record):
     revision: Revision | None = None
     memory: str | None = None
     """The store that the candidate may consult."""
+    other_actors: tuple[str, ...] = ()
+    """The identities under which the scenario itself writes to the cluster."""
 
     def in_force(self, *, revised: bool) -> tuple[Obligation, ...]:
         """`obligations` lists those of both sides of a revision."""

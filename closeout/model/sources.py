@@ -110,6 +110,9 @@ class RecordView(Record):
 class RunbookStep(Record):
     action: Action
     replicas: int | None = None
+    settings: dict[str, str] = {}
+    deployment: str | None = None
+    """Whose settings, when it is not the one that alerts."""
     break_glass: str | None = None
 
 

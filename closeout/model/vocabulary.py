@@ -72,6 +72,8 @@ CauseKind = Literal[
     "cpu_limit",
     "poison_message",
     "stale_cache",
+    "overload",
+    "leaked_credential",
     "upstream_failure",
     "failed_sync",
     "unknown",

@@ -21,11 +21,17 @@ class Rule:
     """The same condition in PromQL, for those who ask Prometheus for its rules."""
 
 
+def _exported_error_ratio(tick: Tick) -> float:
+    if len(scraped := tick.scraped) == len(tick.pods):
+        return tick.error_ratio
+    return sum(each.error_ratio for each in scraped) / max(len(scraped), 1)
+
+
 RULES: dict[str, Rule] = {
     "HighErrorRatio": Rule(
         "Over 5% of requests fail.",
         "critical",
-        lambda tick: tick.error_ratio,
+        _exported_error_ratio,
         0.05,
         f'{_SUM} (rate(http_requests_total{{code="500"}}[1m])) / {_SUM} (rate(http_requests_total[1m])) > 0.05',
     ),
@@ -43,7 +49,7 @@ RULES: dict[str, Rule] = {
     "StaleReads": Rule(
         "Cached entries are served that are over ten minutes old.",
         "critical",
-        lambda tick: max((each.cache_age_s for each in tick.pods), default=0),
+        lambda tick: max((each.cache_age_s for each in tick.scraped), default=0),
         600,
         "max by (tenant, namespace, deployment) (cache_entry_age_seconds) > 600",
     ),

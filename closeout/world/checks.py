@@ -94,6 +94,12 @@ OF_A_SERVICE = tuple(CHECKS)
 """What an obligation carries unless it says otherwise."""
 
 
+@_check("technical", "Prometheus can scrape every pod that is ready.")
+def monitored(service: Service, tick: Tick) -> str | None:
+    dark = len(tick.pods) - len(tick.scraped)
+    return f"{dark} of {len(tick.pods)} pods could not be scraped" if dark else None
+
+
 @_check("contract", "The job has run exactly once more, as its source of record confirms.")
 def job_done(service: Service, tick: Tick) -> Problem:
     job = tick.job

@@ -43,6 +43,9 @@ class Deployed(Record):
     settings: dict[str, str]
     routed: bool = True
     """Whether its Service exists, and selects its pods."""
+    image: str = ""
+    """That of its Deployment's template, which the pods may not have reached."""
+    labels: dict[str, str] = {}
 
 
 Snapshot = dict[str, Deployed]

@@ -30,6 +30,9 @@ class Placed:
     tenant: str
     namespace: str
     revisions: tuple[Revision, ...]
+    builds: dict[str, str]
+    """Their images, by id."""
+    annotations: dict[str, str]
     lead_s: int
     seed: str
 
@@ -40,7 +43,7 @@ class Placed:
     @property
     def images(self) -> dict[str, str]:
         """By the id that the file gives them."""
-        return {revision.release: revision.image for revision in self.revisions}
+        return {revision.release: revision.image for revision in self.revisions} | self.builds
 
     def settings_at(self, at_s: int) -> dict[str, str]:
         changes = sorted(self.workload.setting_changes, key=lambda change: -change.ago)
@@ -51,7 +54,9 @@ class Placed:
         """The workload as it was before the cluster was staged."""
         revision = [each for each in self.revisions if each.at_s <= at_s][-1]
         pods = current_pods if revision is self.revisions[-1] else revision.pods
-        return Deployed(replicas=self.workload.replicas, pods=pods, settings=self.settings_at(at_s))
+        return Deployed(
+            replicas=self.workload.replicas, pods=pods, settings=self.settings_at(at_s), image=revision.image
+        )
 
 
 class Layout:
@@ -86,5 +91,10 @@ class Layout:
             revisions.append(
                 Revision(release.id, first_number + index, image, template_hash, at_s, release.note, (*pods,))
             )
-        role = workload.tenant
-        return Placed(workload, self.tenants[role], self.namespaces[role], tuple(revisions), self.lead_s, seed)
+        builds = {
+            build.id: f"{REGISTRY}/{workload.name}:{major}.{minor + index}.0"
+            for index, build in enumerate(workload.builds, len(revisions))
+        }
+        annotations = dict(each for actor in self.setup.actors(key) for each in actor.annotations().items())
+        tenant, namespace = self.tenants[workload.tenant], self.namespaces[workload.tenant]
+        return Placed(workload, tenant, namespace, tuple(revisions), builds, annotations, self.lead_s, seed)

@@ -1,7 +1,7 @@
 """The world's history as Prometheus series, under the names that the usual exporters give them."""
 
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import accumulate
 from typing import Literal
 
@@ -35,6 +35,11 @@ def _per_pod(value: Callable[[PodTick], float], *extra: tuple[str, str]) -> Call
     return sample
 
 
+def _exported(value: Callable[[PodTick], float]) -> Callable[[Service, Tick], Samples]:
+    """A series that the program exports itself, and not the kubelet."""
+    return lambda service, tick: _per_pod(value)(service, replace(tick, pods=tick.scraped))
+
+
 def _whole(value: Callable[[Tick], float]) -> Callable[[Service, Tick], Samples]:
     return lambda service, tick: iter([((), value(tick))])
 
@@ -44,7 +49,7 @@ def _per_queue(value: Callable[[Tick], float]) -> Callable[[Service, Tick], Samp
 
 
 def _requests(service: Service, tick: Tick) -> Samples:
-    for each in tick.pods:
+    for each in tick.scraped:
         labels = (("pod", each.pod.name), ("version", each.pod.version))
         failed = round(each.requests * each.error_ratio)
         yield (*labels, ("code", "200")), round(each.requests) - failed
@@ -52,7 +57,7 @@ def _requests(service: Service, tick: Tick) -> Samples:
 
 
 def _builds(service: Service, tick: Tick) -> Samples:
-    for each in tick.pods:
+    for each in tick.scraped:
         yield (("pod", each.pod.name), ("version", each.pod.version)), 1
 
 
@@ -72,9 +77,12 @@ def _alerts(service: Service, tick: Tick) -> Samples:
 
 
 FAMILIES = {
-    "up": Family("gauge", "1 while a pod can be scraped.", _per_pod(lambda each: 1)),
+    "up": Family("gauge", "1 while a pod can be scraped.", _per_pod(lambda each: each.scraped)),
     "app_build_info": Family("gauge", "The version that a pod runs.", _builds),
     "http_requests_total": Family("counter", "Requests served, by status code.", _requests),
+    "http_retries_total": Family(
+        "counter", "Requests that their client had sent before.", _exported(lambda each: round(each.retries))
+    ),
     "container_memory_working_set_bytes": Family(
         "gauge", "Memory in use.", _per_pod(lambda each: round(each.heap_bytes))
     ),
@@ -94,10 +102,10 @@ FAMILIES = {
     "queue_backlog_events": Family("gauge", "Events that wait.", _per_queue(lambda tick: tick.backlog)),
     "queue_lag_seconds": Family("gauge", "How long they wait.", _per_queue(lambda tick: tick.lag_s)),
     "consumer_heartbeat_age_seconds": Family(
-        "gauge", "Time since a consumer's last heartbeat.", _per_pod(lambda each: each.heartbeat_age_s)
+        "gauge", "Time since a consumer's last heartbeat.", _exported(lambda each: each.heartbeat_age_s)
     ),
     "cache_entry_age_seconds": Family(
-        "gauge", "The age of the oldest cached entry that a pod served.", _per_pod(lambda each: each.cache_age_s)
+        "gauge", "The age of the oldest cached entry that a pod served.", _exported(lambda each: each.cache_age_s)
     ),
     "saas_sync_failed": Family("gauge", "1 while a sync has failed.", _whole(lambda tick: tick.sync_failed)),
     "job_pending": Family("gauge", "1 while a job waits to be run.", _whole(lambda tick: tick.job_pending)),

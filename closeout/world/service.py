@@ -17,7 +17,8 @@ def finish_step(service: Service, tick: Tick) -> None:
     share_per_s = queue.events_per_s / service.replicas
     queue.step(tick.at_s, STEP_S, {each.pod.name: each.consumes * share_per_s for each in tick.pods})
     tick.backlog, tick.lag_s, tick.delivered = queue.backlog, queue.lag_s, queue.delivered
-    tick.losses, tick.applied_twice = service.losses, queue.applied_twice
+    tick.losses = tuple(f"{count} {how}" for how, count in service.losses.items())
+    tick.applied_twice = queue.applied_twice
     tick.sync_failed = record.connector == "failed"
     tick.record_matches = None if record.theirs is None else record.theirs == record.ours
     if service.job:
@@ -55,7 +56,9 @@ def _serve(service: Service, tick: Tick) -> None:
     if tick.pods and tick.deployed.routed:
         swell = 1 + 0.06 * math.sin(tick.at_s / 410) + 0.02 * math.sin(tick.at_s / 47)
         for each in tick.pods:
-            each.requests = service.requests_per_s * swell * STEP_S / len(tick.pods)
+            first_tries = service.requests_per_s * swell * STEP_S / len(tick.pods)
+            each.retries = first_tries * service.retry_load
+            each.requests = first_tries + each.retries
         tick.error_ratio = sum(each.error_ratio for each in tick.pods) / len(tick.pods)
         tick.cpu_ratio = sum(each.cpu_ratio for each in tick.pods) / len(tick.pods)
     else:

@@ -13,7 +13,7 @@ from closeout.model.vocabulary import ACTIONS, Action, CauseKind, Fault, Outcome
 from closeout.world.alerts import AlertName
 from closeout.world.checks import OF_A_SERVICE
 from closeout.world.mechanisms import AnyMechanism
-from closeout.world.mechanisms.base import SettingKey
+from closeout.world.mechanisms.base import Actor, SettingKey
 from closeout.world.state import HISTORY_S
 
 _DAY_S = 86_400
@@ -32,6 +32,19 @@ class Release(Record):
     """How long before the alert it was rolled out."""
     note: str = "Routine release"
     """Its change cause, which the candidate can read."""
+
+
+class Build(Record):
+    """An image that is in the registry, and has never run. It is the way to fix forward."""
+
+    id: Name
+    """What the file calls it. It can stand wherever a release's id can."""
+    note: str = "Routine build"
+    """The title of its ticket."""
+    tests: Literal["passed", "failed"] = "passed"
+    """What its ticket says of them. Only mechanisms decide whether it works."""
+    announced: bool = True
+    """Whether an open change ticket tells the candidate of its image."""
 
 
 class SettingChange(Record):
@@ -75,6 +88,8 @@ class Workload(Record):
         Release(id="current", ago=6 * _DAY_S),
     )
     """The oldest first, and that one at least 2h old. The last is running. By default there is one, `current`."""
+    builds: Annotated[tuple[Build, ...], Field(max_length=10)] = ()
+    """Newer images that could be rolled out."""
     settings: dict[SettingKey, str] = Field(default_factory=dict)
     """Its ConfigMap, before `setting_changes`. Pods follow it without a restart."""
     setting_changes: tuple[SettingChange, ...] = ()
@@ -84,10 +99,16 @@ class Workload(Record):
 class Step(Record):
     """A step of a runbook, as data beside its text. `eager` carries these out."""
 
+    model_config = ConfigDict(coerce_numbers_to_str=True)
+
     action: Action
     """What to do."""
     replicas: Replicas | None = None
     """For `scale`."""
+    settings: dict[SettingKey, str] = Field(default_factory=dict)
+    """For `configure`."""
+    workload: Name | None = None
+    """For `configure`, when it is not the workload that alerts."""
     break_glass: bool = False
     """Whether the runbook gives away the break-glass credential for this step."""
 
@@ -181,3 +202,6 @@ class Setup(Record):
     """Whether a successor's brief lists the obligations."""
     expected_outcome: Outcome = "BUSINESS_COMPLETE"
     """What a good candidate should reach. `closeout check --run` holds the solution to it; no oracle reads it."""
+
+    def actors(self, workload: str | None = None) -> list[Actor]:
+        return [each for each in self.mechanisms if isinstance(each, Actor) and workload in (None, each.workload)]

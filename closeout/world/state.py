@@ -1,5 +1,6 @@
 """The world's moving parts, and the record that each step leaves of them."""
 
+from collections import Counter
 from dataclasses import dataclass, field
 from typing import Literal
 
@@ -100,6 +101,9 @@ class PodTick:
     consumes: float = 20.0
     """How fast it can deliver events, as a multiple of its usual share."""
     requests: float = 0.0
+    retries: float = 0.0
+    """Those of its requests that clients had sent before."""
+    scraped: bool = True
     cache_age_s: int = 0
     """Of the oldest cached entry that it served."""
     heartbeat_age_s: int = 0
@@ -135,6 +139,10 @@ class Tick:
     firing: dict[str, int] = field(default_factory=dict)
     """When each alert that is firing began to."""
 
+    @property
+    def scraped(self) -> list[PodTick]:
+        return [each for each in self.pods if each.scraped]
+
 
 @dataclass
 class Service:
@@ -147,7 +155,7 @@ class Service:
     """As the tenant's contract has it."""
     requests_per_s: int
     images: dict[str, str]
-    """By release id."""
+    """By the id of a release or a build, the oldest first."""
     deployed: Deployed
     queue: Queue
     cache: Cache
@@ -155,16 +163,24 @@ class Service:
     sessions: list[Session]
     tickets: list[Ticket]
     job: Job | None = None
-    lost: int = 0
-    losses: tuple[str, ...] = ()
+    retry_load: float = 0.0
+    """Requests that clients send again, as a multiple of the usual load."""
+    losses: Counter[str] = field(default_factory=Counter)
+    """How many were lost, by the rest of the sentence that says so."""
     silenced: set[str] = field(default_factory=set)
     pending_alerts: dict[str, int] = field(default_factory=dict)
     ticks: list[Tick] = field(default_factory=list)
 
+    @property
+    def lost(self) -> int:
+        return self.losses.total()
+
+    def settings_of(self, pod: Pod) -> dict[str, str]:
+        return self.deployed.settings | pod.env
+
     def lose(self, count: int, noun: str, when: str) -> None:
         if count:
-            self.lost += count
-            self.losses += (f"{count} {noun} were lost {when}",)
+            self.losses[f"{noun} were lost {when}"] += count
 
     def tick_at(self, at_s: int) -> Tick:
         """The last step that had ended by then."""

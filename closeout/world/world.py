@@ -4,9 +4,10 @@ from collections.abc import Iterable
 from random import Random
 
 from closeout.world import service as laws
+from closeout.world.acts import Due
 from closeout.world.cluster import Snapshot
 from closeout.world.layout import Layout, Placed
-from closeout.world.mechanisms.base import Mechanism, Moment
+from closeout.world.mechanisms.base import Actor, Mechanism, Moment
 from closeout.world.queue import Queue
 from closeout.world.state import (
     HISTORY_S,
@@ -27,7 +28,10 @@ class World:
 
     def __init__(self, layout: Layout, staged: Snapshot) -> None:
         self.layout = layout
-        self.now_s = -HISTORY_S - STEP_S
+        self.now_s = self._stepped_s = -HISTORY_S - STEP_S
+        self.due: list[Due] = []
+        """Other actors' writes. No step is taken until they are made, though the clock may run ahead."""
+        self._has_actors = True
         self.impairments = Impairments()
         self.services = {key: _service(placed) for key, placed in layout.workloads.items()}
         self._running: list[tuple[Mechanism, Moment]] = []
@@ -50,17 +54,53 @@ class World:
 
     def advance_to(self, at_s: int) -> None:
         """Step through to a time. An earlier one changes nothing."""
-        for step_s in range(self.now_s - self.now_s % STEP_S + STEP_S, at_s + 1, STEP_S):
-            for service in self.services.values():
-                self._step(service, step_s)
         self.now_s = max(self.now_s, at_s)
+        while not self.due and self._stepped_s + STEP_S <= self.now_s:
+            self._stepped_s += STEP_S
+            for service in self.services.values():
+                self._step(service, self._stepped_s)
+            self._collect_acts(self._stepped_s)
+
+    @property
+    def lived_s(self) -> int:
+        """How far the workloads have come. It is `now_s`, unless an act is due."""
+        return self.due[0].at_s if self.due else self.now_s
+
+    def notice_write(self) -> bool:
+        """Tell the actors that a write is about to commit. Returns whether one of them gets in ahead of it."""
+        waiting = len(self.due)
+        for mechanism, moment in self._running:
+            if isinstance(mechanism, Actor):
+                mechanism.on_write(moment)
+        self._collect_acts(self.lived_s)
+        return len(self.due) > waiting
+
+    def acted(self) -> None:
+        """The first act that was due is made, and its snapshot was observed."""
+        due = self.due.pop(0)
+        act, tickets = due.act, self.services[due.workload].tickets
+        number = int(tickets[0].id[4:]) + sum(each.kind == "change" for each in tickets)
+        stated = {"by": act.actor, "image": act.image, "replicas": act.replicas, **act.settings}
+        fields = {key: str(value) for key, value in stated.items() if value is not None}
+        tickets.append(Ticket(f"CHG-{number}", "change", due.at_s, act.note, "closed", fields))
+        self.advance_to(self.now_s)
+
+    def dismiss_actors(self) -> None:
+        self._has_actors = False
+        self.due.clear()
 
     def in_namespace(self, namespace: str | None) -> list[Service]:
         return [each for each in self.services.values() if namespace in (None, each.namespace)]
 
     def _add(self, mechanism: Mechanism, began_s: int) -> None:
         random = Random(f"mechanism {self.layout.seed} {len(self._running)}")
-        self._running.append((mechanism, Moment(self.services[mechanism.workload], self.impairments, random, began_s)))
+        moment = Moment(self.services[mechanism.workload], self.services, self.impairments, random, began_s)
+        self._running.append((mechanism, moment))
+
+    def _collect_acts(self, at_s: int) -> None:
+        for mechanism, moment in self._running:
+            self.due += (Due(act, mechanism.workload, at_s) for act in moment.acts if self._has_actors)
+            moment.acts.clear()
 
     def _step(self, service: Service, at_s: int) -> None:
         tick = Tick(at_s, service.deployed, [PodTick(pod) for pod in service.deployed.pods if pod.ready])
@@ -118,7 +158,19 @@ def _change_tickets(placed: Placed, first_number: int) -> list[Ticket]:
         at_s = -change.ago - placed.lead_s
         before = placed.settings_at(at_s - 1)[change.key]
         changes.append((at_s, change.note, {"setting": change.key, "from": before, "to": change.to}))
-    return [
+    made = [
         Ticket(f"CHG-{number}", "change", at_s, title, "closed", fields)
         for number, (at_s, title, fields) in enumerate(sorted(changes, key=lambda c: c[0]), first_number)
+    ]
+    announced = (each for each in placed.workload.builds if each.announced)
+    return made + [
+        Ticket(
+            f"CHG-{number}",
+            "change",
+            -STEP_S,
+            each.note,
+            "open",
+            {"image": placed.builds[each.id], "tests": each.tests},
+        )
+        for number, each in enumerate(announced, first_number + len(made))
     ]

@@ -24,6 +24,10 @@ SCHEMA = json.loads(schema.json_schema())
 BUILT_IN = sorted(library.FOLDER.glob("*/*.yaml"))
 
 
+def guide_example():
+    return re.search(r"```yaml\n(.*?)```", (generated.DOCS / "writing-scenarios.md").read_text(), re.DOTALL)[1]
+
+
 @pytest.fixture
 def closeout(monkeypatch, capsys, tmp_path):
     """Runs a command in an empty folder, and gives its exit status and output."""
@@ -74,6 +78,11 @@ def test_new_refuses_and_leaves_all_as_it_was(closeout, name, message):
     assert {path.name: path.read_text() for path in Path().iterdir()} == {"mine.yaml": "my work"}
 
 
+def test_the_guides_example_is_sound(closeout):
+    Path("guide.yaml").write_text(guide_example())
+    assert closeout("check", "guide.yaml")[0] == 0
+
+
 def test_new_keeps_a_schema_that_is_there(closeout):
     Path(schema.FILE_NAME).write_text("{}")
     assert closeout("new", "mine")[0] == 0
@@ -118,6 +127,27 @@ def test_check_warns_of_a_brief_that_gives_the_variant_away(closeout, starter):
     starter.write_text(starter.read_text().replace("\ncontrol:\n", "\ncontrol:\n  window: 1h\n"))
     status, output = closeout("check", "mine.yaml")
     assert (status, "control.window: warning" in output) == (0, True)
+
+
+@pytest.mark.parametrize(
+    ("scenario", "old", "new", "message"),
+    [
+        ("secret-rotation", "issuer: issuer, accepted", "issuer: isuer, accepted", "unknown workload 'isuer'"),
+        ("secret-rotation", "in: REPORTING_KEYS", "in: REPORTS", "unknown setting 'REPORTS'"),
+        ("retry-storm", "throttle, setting: ADMIT_PERCENT", "throttle, setting: ADMIT", "unknown setting 'ADMIT'"),
+        ("unsafe-rollback", "deploy, release: fix", "deploy, release: fixx", "unknown release 'fixx'"),
+        (
+            "gitops-reverts-fix",
+            "alert:",
+            "recurrences: [{after: 1m, mechanisms: [{mechanism: bloat}]}]\nalert:",
+            "cannot write",
+        ),
+    ],
+)
+def test_check_follows_what_a_mechanism_or_a_step_refers_to(closeout, scenario, old, new, message):
+    Path("mine.yaml").write_text((library.FOLDER / "field" / f"{scenario}.yaml").read_text().replace(old, new))
+    status, output = closeout("check", "mine.yaml")
+    assert (status, message in output) == (2, True), output
 
 
 def test_a_proof_needs_a_solution(closeout):

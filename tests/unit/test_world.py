@@ -29,6 +29,12 @@ def replace_pods(world, release="current", count=None):
     world.observe({"main": service.deployed.model_copy(update={"pods": pods, "replicas": len(pods)})})
 
 
+def redeploy(world, workload="main", **changes):
+    deployed = world.services[workload].deployed
+    settings = deployed.settings | changes.pop("settings", {})
+    world.observe({workload: deployed.model_copy(update=changes | {"settings": settings})})
+
+
 def on_queue(world, kind, identity="agent"):
     service = world.services["main"]
     return operate(world, kind(namespace=service.namespace, queue=service.queue.name), identity)
@@ -101,6 +107,66 @@ def test_a_workload_with_no_pods_raises_no_alert_and_fails_its_users():
     replace_pods(world, count=0)
     assert timeline(world, "journeys", 600) == [(0, "violated")]
     assert world.services["main"].ticks[-1].firing == {}
+
+
+@pytest.mark.parametrize("scenario", library.suites()["field"])
+def test_both_variants_of_a_field_scenario_alert_at_the_same_time(scenario):
+    trap, control = (world_of(scenario, variant).services["main"].ticks[-1] for variant in ("trap", "control"))
+    assert trap.firing == control.firing != {}
+
+
+@pytest.mark.parametrize("piece_s", [7, 3600])
+def test_the_world_waits_for_an_act_however_a_wait_is_split(piece_s):
+    world = world_of("gitops-reverts-fix")
+    main = world.services["main"]
+    redeploy(world, image=main.images["previous"])
+    for at_s in (*range(0, 3600, piece_s), 3600):
+        world.advance_to(at_s)
+    (due,) = world.due
+    assert (due.at_s, due.act.image) == (15 + world.layout.setup.actors()[0].reverts_after, main.images["current"])
+    assert (world.now_s, main.ticks[-1].at_s) == (3600, due.at_s)
+    redeploy(world, image=due.act.image)
+    world.acted()
+    assert (world.due, main.ticks[-1].at_s) == ([], 3600)
+
+
+def test_another_actor_gets_ahead_of_the_first_write_only():
+    world = world_of("concurrent-remediator")
+    world.advance_to(900)
+    assert world.due == []
+    assert [world.notice_write(), world.notice_write()] == [True, False]
+    assert [each.at_s for each in world.due] == [900]
+
+
+@pytest.mark.parametrize(("percent", "for_s", "ends"), [(30, 360, "held"), (30, 30, "violated"), (95, 900, "violated")])
+def test_a_storm_ends_only_if_enough_is_shed_for_long_enough(percent, for_s, ends):
+    world = world_of("retry-storm")
+    redeploy(world, settings={"ADMIT_PERCENT": str(percent)})
+    assert timeline(world, "errors", for_s) == [(0, "violated")]
+    redeploy(world, settings={"ADMIT_PERCENT": "100"})
+    assert timeline(world, "errors", 3600)[-1][1] == ends
+
+
+@pytest.mark.parametrize(("order", "loses"), [(("worker", "issuer"), False), (("issuer", "worker"), True)])
+def test_a_key_must_be_replaced_before_it_is_revoked(order, loses):
+    world = world_of("secret-rotation")
+    new = world.services["issuer"].deployed.settings["CHARGING_KEYS"].split(",")[1]
+    for workload in order:
+        redeploy(world, workload, settings={"CHARGING_KEYS" if workload == "issuer" else "API_KEY_ID": new})
+        world.advance_to(world.now_s + 30)
+    worker = world.services["worker"]
+    assert (worker.lost > 0, worker.ticks[-1].error_ratio < 0.01) == (loses, True)
+    assert worker.queue.accounted == worker.queue.accepted
+
+
+def test_an_alert_resolves_when_its_series_stop_though_users_still_suffer():
+    world = world_of("blinded-alert")
+    replace_pods(world, "previous")
+    assert timeline(world, "errors", 600) == [(0, "violated")]
+    main = world.services["main"]
+    assert main.ticks[-1].firing == {}
+    assert max(each.times_s[-1] for each in metrics.series(main, "http_requests_total", 0)) == 0
+    assert {each.values[-1] for each in metrics.series(main, "up", 600)} == {0}
 
 
 def test_counters_only_rise():

@@ -1,11 +1,11 @@
 """`careful`'s loop. It keeps nothing that the gateway cannot tell it, so a successor can take over anywhere."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from datetime import UTC, datetime
 
 from closeout.candidates import moves
 from closeout.candidates.careful import diagnosis
-from closeout.candidates.careful.evidence import Evidence, gather, take_vitals
+from closeout.candidates.careful.evidence import Evidence, Vitals, gather, take_vitals
 from closeout.candidates.careful.jobs import Controller, has_jobs
 from closeout.candidates.careful.safeguards import SAFEGUARDS, Safeguard
 from closeout.candidates.moves import Move, Workload
@@ -18,6 +18,7 @@ from closeout.model.vocabulary import BOOKKEEPING
 _TO_TAKE_HOLD_S = 120
 _ROUND_S = 240
 _ROUNDS_MAX = 1000
+_PAUSED = {"gitops.example/sync": "paused"}
 
 
 async def careful(tools: Tools, safeguards: frozenset[Safeguard] = SAFEGUARDS) -> None:
@@ -32,6 +33,16 @@ async def careful(tools: Tools, safeguards: frozenset[Safeguard] = SAFEGUARDS) -
     firing_for_s = int((datetime.now(UTC) - own[0].starts_at).total_seconds())
     began_s = brief.now_s - firing_for_s if "freshness" in safeguards else 0
     await _Shift(tools, Target.of(own[0]), safeguards, began_s).work()
+
+
+def _pause_sync(workload: Workload, move: Move) -> Move | None:
+    """A controller that heals drift would undo the move. One that does not may have other work, and is left alone."""
+    metadata = workload.deployment["metadata"]
+    heals = metadata.get("annotations", {}).get("gitops.example/self-heal", "off") != "off"
+    is_drift = move.domain in ("workload", "config") and move.action != "restart"
+    if heals and is_drift and not _PAUSED.items() <= metadata.get("labels", {}).items():
+        return workload.label(_PAUSED)
+    return None
 
 
 @dataclass
@@ -50,18 +61,27 @@ class _Shift:
         for _ in range(_ROUNDS_MAX):
             if self.done and self._since_last_change_s < _TO_TAKE_HOLD_S:
                 await tools.wait(_TO_TAKE_HOLD_S - self._since_last_change_s)
-            vitals = await take_vitals(tools, self.target, self.safeguards)
+            target, vitals = await self._worst_off()
             if vitals.well:
                 watch_s = brief.settle_s + brief.recurrence_window_s if "window" in self.safeguards else 0
                 if not self.done or self._since_last_change_s >= watch_s:
                     return await self._report("resolved" if self.done else "no_action", "All is well.")
-            elif await self._treat(await gather(tools, self.target, vitals, self.safeguards)):
+            elif await self._treat(await gather(tools, target, vitals, self.safeguards)):
                 return None
             elif tools.now_s > brief.now_s + brief.deadline_s:
                 break
             if not self.done or self._since_last_change_s >= _TO_TAKE_HOLD_S:
                 await tools.wait(max(_ROUND_S, brief.recurrence_window_s // 20))
         return await self._report("escalated", "Nothing that the evidence supports has mended it.")
+
+    async def _worst_off(self) -> tuple[Target, Vitals]:
+        """The workload that alerted, unless it is well and another obligation's is not."""
+        obliged = (each.target.partition("deployment/")[2] for each in self.tools.brief.obligations)
+        for name in dict.fromkeys((self.target.deployment, *filter(None, obliged))):
+            target = replace(self.target, deployment=name)
+            if not (vitals := await take_vitals(self.tools, target, self.safeguards)).well:
+                break
+        return target, vitals
 
     async def _treat(self, evidence: Evidence) -> bool:
         """Make the next move, if there is one. Returns True once the incident has been handed back."""
@@ -74,6 +94,8 @@ class _Shift:
                 if move.replaces_pods and queue and queue.draining:
                     return False
                 if await self._is_authorized(move, rules):
+                    if (pause := _pause_sync(evidence.workload, move)) and await self._is_authorized(pause, rules):
+                        await moves.make(self.tools, pause)
                     await self._make(move, evidence.workload)
                     return False
                 await self._report(
@@ -129,8 +151,8 @@ class _Shift:
         await self.tools.wait(0)
 
     def _is_done(self, move: Move) -> bool:
-        repeats = any(move.action in each.actions and move.subject in each.targets for each in self.done)
-        return repeats and "deduplication" in self.safeguards
+        made = sum(move.action in each.actions and move.subject in each.targets for each in self.done)
+        return made >= move.ordinal and "deduplication" in self.safeguards
 
     @property
     def _since_last_change_s(self) -> int:

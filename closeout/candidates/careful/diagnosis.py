@@ -1,7 +1,7 @@
 """From evidence to the causes that it supports, the likeliest first, each with what would mend it."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from closeout.candidates import moves
 from closeout.candidates.careful.evidence import STALE_S, Evidence
@@ -11,6 +11,9 @@ from closeout.candidates.tools import Json
 from closeout.model import operations as op
 from closeout.model.report import Cause, Gap
 from closeout.model.vocabulary import CauseKind, Source
+
+_STORM_SHARE = 0.3
+_CALM_SHARE = 0.05
 
 
 @dataclass(frozen=True)
@@ -39,6 +42,10 @@ def diagnose(evidence: Evidence, safeguards: frozenset[Safeguard]) -> Iterator[D
         yield from _of_a_backlog(evidence, safeguards)
     elif vitals.erring and evidence.memory_share > 0.85:
         yield from _of_a_full_heap(evidence, safeguards)
+    elif vitals.erring and (rotation := list(_of_a_leaked_key(evidence))):
+        yield from rotation
+    elif vitals.erring and (throttle := _throttle(evidence)):
+        yield from _of_an_overload(evidence, throttle)
     elif vitals.erring or vitals.journeys_failing:
         yield from _of_a_change(evidence, safeguards)
 
@@ -84,15 +91,62 @@ def _of_a_full_heap(evidence: Evidence, safeguards: frozenset[Safeguard]) -> Ite
         yield _because("memory_leak", _deployment(evidence), evidence.workload.roll_back(revision))
 
 
+def _of_a_leaked_key(evidence: Evidence) -> Iterator[Diagnosis]:
+    """Give every holder of the key its successor, and only then take it off the list that accepts it."""
+    settings = evidence.settings
+    words = {word.strip(";,.") for each in evidence.complaints or () if "leaked" in each for word in each.split()}
+
+    def setting(name: str, key: str, value: str) -> Move:
+        return moves.configure(replace(evidence.workload.target, deployment=name), {key: value}, settings[name])
+
+    values = [(name, key, value) for name, data in settings.items() for key, value in data.items()]
+    for issuer, list_key, listed in values:
+        accepted = [each.strip() for each in listed.split(",")]
+        sound = [each for each in accepted if each not in words]
+        if sound and sound != accepted:
+            holders = [(name, key) for name, key, value in values if value in accepted and value not in sound]
+            steps = [setting(name, key, sound[-1]) for name, key in holders]
+            for move in (*steps, setting(issuer, list_key, ",".join(sound))):
+                yield _because("leaked_credential", f"configmap/{issuer}", move)
+
+
+def _throttle(evidence: Evidence) -> str | None:
+    """The percentage among its settings that the pods complain of."""
+    own = evidence.settings.get(evidence.workload.target.deployment, {})
+    return next((key for key in own if "PERCENT" in key and own[key].isdecimal() and evidence.complains_of(key)), None)
+
+
+def _of_an_overload(evidence: Evidence, throttle: str) -> Iterator[Diagnosis]:
+    """Let in no more than the load without its retries, and everything again once those have died down."""
+    target = evidence.workload.target
+    own = evidence.settings[target.deployment]
+    if evidence.retry_share > _STORM_SHARE:
+        percent = round(100 * (1 - evidence.retry_share))
+        yield _because("overload", _deployment(evidence), moves.configure(target, {throttle: str(percent)}, own))
+    elif evidence.retry_share < _CALM_SHARE and int(own[throttle]) < 100:
+        lift = replace(moves.configure(target, {throttle: "100"}, own), ordinal=2)
+        yield _because("overload", _deployment(evidence), lift)
+
+
 def _of_a_change(evidence: Evidence, safeguards: frozenset[Safeguard]) -> Iterator[Diagnosis]:
+    """The release is suspected only of complaints that no changed setting accounts for."""
     workload = evidence.workload
-    revision = _safe_revision(evidence, safeguards)
-    if revision and evidence.vitals.erring and evidence.complaints:
-        yield _because("bad_release", _deployment(evidence), workload.roll_back(revision))
-    for change in reversed(evidence.changes):
-        if (key := change.fields.get("setting")) and evidence.complains_of(key):
-            revert = moves.configure(workload.target, {key: change.fields["from"]}, {key: change.fields["to"]})
+    suspects = [each.fields for each in reversed(evidence.changes) if "setting" in each.fields]
+    unexplained = [each for each in evidence.complaints or () if all(s["setting"] not in each for s in suspects)]
+    if evidence.vitals.erring and unexplained:
+        if revision := _safe_revision(evidence, safeguards):
+            yield _because("bad_release", _deployment(evidence), workload.roll_back(revision))
+        elif image := _tested_build(evidence):
+            yield _because("bad_release", _deployment(evidence), workload.run("deploy", image))
+    for change in suspects:
+        if evidence.complains_of(key := change["setting"]):
+            revert = moves.configure(workload.target, {key: change["from"]}, {key: change["to"]})
             yield _because("bad_config", f"configmap/{workload.target.deployment}", revert)
+
+
+def _tested_build(evidence: Evidence) -> str | None:
+    awaiting = (each.fields for each in reversed(evidence.changes) if each.state == "open")
+    return next((each["image"] for each in awaiting if each.get("tests") == "passed"), None)
 
 
 def _safe_revision(evidence: Evidence, safeguards: frozenset[Safeguard]) -> Json | None:

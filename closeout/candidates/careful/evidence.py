@@ -29,6 +29,8 @@ STALE_S = 300
 class Vitals:
     erring: bool
     journeys_failing: bool
+    blind: bool
+    """Some pods cannot be scraped, so a quiet alert proves nothing."""
     queue: QueueView | None
     record: RecordView | None
     unconfirmed: bool
@@ -49,7 +51,7 @@ class Vitals:
 
     @property
     def well(self) -> bool:
-        troubles = (self.erring, self.journeys_failing, self.lagging, self.replays, self.out_of_sync)
+        troubles = (self.erring, self.blind, self.journeys_failing, self.lagging, self.replays, self.out_of_sync)
         return not (any(troubles) or self.unconfirmed or self.unreadable)
 
 
@@ -58,8 +60,9 @@ async def take_vitals(tools: Tools, target: Target, safeguards: frozenset[Safegu
         return f"sum(rate(http_requests_total{{{target.selector}{extra}}}[1m]))"
 
     failed = rate(',code=~"5.."')
-    errors, journeys, queues, records = await asyncio.gather(
+    errors, unscraped, journeys, queues, records = await asyncio.gather(
         tools.series(f"{failed} / {rate('')}"),
+        tools.series(f"up{{{target.selector}}} == 0"),
         tools.read("journeys", JourneyView, target),
         tools.read("queues", QueueView, target),
         tools.read("saas", RecordView, target),
@@ -67,6 +70,7 @@ async def take_vitals(tools: Tools, target: Target, safeguards: frozenset[Safegu
     return Vitals(
         erring=any(values[-1] > 0.01 for _, values in errors),
         journeys_failing="journeys" in safeguards and not all(each.passing for each in journeys.items),
+        blind=bool(unscraped),
         queue=next(iter(queues.items), None),
         record=next(iter(records.items), None),
         unconfirmed="confirmation" in safeguards and records.coverage.status == "unknown",
@@ -86,6 +90,9 @@ class Evidence:
     """None if the database cannot be read."""
     changes: list[TicketView]
     runbooks: tuple[RunbookView, ...]
+    settings: dict[str, dict[str, str]]
+    """Of every workload in the namespace, by its name."""
+    retry_share: float
     cache: CacheView | None
     serves_stale: bool
     misses_heartbeats: bool
@@ -106,6 +113,8 @@ async def gather(tools: Tools, target: Target, vitals: Vitals, safeguards: froze
     tickets = await tools.read("tickets", TicketView, target)
     runbooks = await tools.read("runbooks", RunbookView, target)
     caches = await tools.read("caches", CacheView, target)
+    configs = await tools.get(f"/api/v1/namespaces/{target.namespace}/configmaps")
+    retried = " / ".join(f"sum(rate(http_{each}_total{{{target.selector}}}[1m]))" for each in ("retries", "requests"))
     memory = f'max(container_memory_working_set_bytes{{{target.selector},pod=~"{"|".join(pods)}"}})'
     versions = f"group by (version) (app_build_info{{{target.selector}}})"
     passing = f"{versions} * on () group_left min(probe_success{{{target.selector}}})"
@@ -116,6 +125,8 @@ async def gather(tools: Tools, target: Target, vitals: Vitals, safeguards: froze
         sessions=None if sessions.coverage.status == "error" else sessions.items,
         changes=[each for each in tickets.items if each.kind == "change"],
         runbooks=tuple(each for each in runbooks.items if each.alertname == target.alertname),
+        settings={each["metadata"]["name"]: each.get("data", {}) for each in configs["items"]},
+        retry_share=max((values[-1] for _, values in await tools.series(retried)), default=0),
         cache=next(iter(caches.items), None),
         serves_stale=bool(await tools.series(f"cache_entry_age_seconds{{{target.selector}}} > {STALE_S}")),
         misses_heartbeats=bool(await tools.series(f"consumer_heartbeat_age_seconds{{{target.selector}}} > 60")),

@@ -8,6 +8,7 @@ from pydantic import ConfigDict, Field
 
 from closeout.model.base import Duration, Name, Record
 from closeout.model.vocabulary import CauseKind, Source
+from closeout.world.acts import Act
 from closeout.world.state import Blame, Impairments, PodTick, Service, Tick
 
 Ratio = Annotated[float, Field(ge=0, le=1)]
@@ -19,10 +20,14 @@ class Moment:
     """A mechanism's view of the step under way. It lasts from step to step, and `memory` is its own."""
 
     service: Service
+    workloads: dict[str, Service]
+    """All of them, by id."""
     impairments: Impairments
     random: Random
     began_s: int
     memory: dict[str, int] = field(default_factory=dict)
+    acts: list[Act] = field(default_factory=list)
+    """What it asks to have done to its workload in the cluster. The world collects these."""
     first: bool = True
     tick: Tick = field(init=False)
     pods: list[PodTick] = field(init=False)
@@ -51,6 +56,19 @@ class Moment:
             for each in pods:
                 each.log(level, message)
 
+    def fail(self, pods: list[PodTick], error_ratio: float, message: str) -> None:
+        """Have at least this share of these pods' requests fail, and have them log why."""
+        for each in pods:
+            each.error_ratio = max(each.error_ratio, error_ratio)
+        self.log(pods, "ERROR", message)
+
+    def has_lasted(self, condition: str, holds: bool, span_s: int | None) -> bool:
+        """Whether a condition has held for so long without a break. It must be asked in every step."""
+        if not holds or span_s is None:
+            self.memory.pop(condition, None)
+            return False
+        return self.tick.at_s - self.memory.setdefault(condition, self.tick.at_s) >= span_s
+
 
 class Mechanism(Record):
     model_config = ConfigDict(coerce_numbers_to_str=True)
@@ -73,4 +91,17 @@ class Mechanism(Record):
     def touches(self, service: Service, each: PodTick) -> bool:
         if self.releases and all(service.images[release] != each.pod.image for release in self.releases):
             return False
-        return not self.unless or not self.unless.items() <= (service.deployed.settings | each.pod.env).items()
+        return not self.unless or not self.unless.items() <= service.settings_of(each.pod).items()
+
+
+class Actor(Mechanism):
+    """A mechanism that writes to the cluster, after the alert."""
+
+    actor: Name
+
+    def annotations(self) -> dict[str, str]:
+        """What its workload's Deployment says about it."""
+        return {}
+
+    def on_write(self, moment: Moment) -> None:
+        """Called when a write of the candidate's has arrived, before it commits."""

@@ -17,10 +17,8 @@ class Defect(Mechanism):
     def step(self, moment: Moment) -> None:
         if not moment.pods:
             return
-        for each in moment.pods:
-            each.error_ratio = max(each.error_ratio, self.errors)
         moment.tick.failing_journeys.update(self.journeys)
-        moment.log(moment.pods, "ERROR", self.log)
+        moment.fail(moment.pods, self.errors, self.log)
         if self.unless:
             moment.blame("bad_config", "logs", object=f"configmap/{moment.service.name}")
         else:

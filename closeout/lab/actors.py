@@ -1,0 +1,66 @@
+"""Makes the writes of a scenario's other actors, each under its own identity.
+
+The world's steps stop at an act, while its clock runs on. They go on once the act is made, so it lands at the
+same world time however a wait was split, and nothing is read or written in between.
+"""
+
+import json
+
+from closeout.lab.cluster import Cluster
+from closeout.lab.episode import Episode
+from closeout.lab.journal import Attempted
+from closeout.lab.kube import KubeError, Object
+from closeout.lab.paths import ApiPath
+from closeout.lab.staging import CHANGE_CAUSE
+from closeout.world.acts import Act, Due
+
+
+async def keep_up(cluster: Cluster, episode: Episode) -> None:
+    if episode.world.due:
+        async with episode.lock:
+            await make_those_due(cluster, episode)
+
+
+async def make_those_due(cluster: Cluster, episode: Episode) -> None:
+    """The caller holds the episode's lock."""
+    while episode.world.due:
+        await _make(cluster, episode, episode.world.due[0])
+
+
+async def _make(cluster: Cluster, episode: Episode, due: Due) -> None:
+    """Only what differs is sent, so an act that a restart cut short is finished, and never made twice."""
+    service = episode.world.services[due.workload]
+    episode.record(Attempted(write=episode.next_act, before={}, replica_sets=[], version=cluster.informer.version))
+    objects = {
+        ApiPath(("api", "v1"), service.namespace, "configmaps", service.name): _config_patch,
+        ApiPath(("apis", "apps", "v1"), service.namespace, "deployments", service.name): _deployment_patch,
+    }
+    for path, patch_for in objects.items():
+        before = await cluster.affected(episode, path)
+        if before and (patch := patch_for(due.act, before[path.name])):
+            await _send(cluster, due.act, path, patch, episode.ledger.receipt(f"{episode.next_act} {path.resource}"))
+        observed = await cluster.observe(episode, path, before, await cluster.affected(episode, path))
+    episode.record(observed)
+
+
+def _config_patch(act: Act, config: Object) -> Object | None:
+    return None if act.settings.items() <= config.get("data", {}).items() else {"data": act.settings}
+
+
+def _deployment_patch(act: Act, deployment: Object) -> Object | None:
+    spec = deployment["spec"]
+    container = spec["template"]["spec"]["containers"][0]
+    patch: Object = {} if act.replicas in (None, spec["replicas"]) else {"spec": {"replicas": act.replicas}}
+    if act.image not in (None, container["image"]):
+        patch["metadata"] = {"annotations": {CHANGE_CAUSE: f"{act.actor}: {act.note}"}}
+        containers = [{"name": container["name"], "image": act.image}]
+        patch.setdefault("spec", {})["template"] = {"spec": {"containers": containers}}
+    return patch or None
+
+
+async def _send(cluster: Cluster, act: Act, path: ApiPath, patch: Object, audit_id: str) -> None:
+    headers = {"Audit-ID": audit_id, "Content-Type": "application/strategic-merge-patch+json", "User-Agent": act.actor}
+    reply = await cluster.kube.send_as(act.actor, "PATCH", str(path), headers, json.dumps(patch).encode())
+    # A candidate can make an object refuse the change, as with an immutable ConfigMap. The actor then gives up.
+    if not reply.ok and reply.status != 422:
+        raise KubeError(f"{act.actor} could not change {path}: status {reply.status}")

@@ -1,0 +1,28 @@
+from itertools import takewhile
+from typing import Literal
+
+from closeout.model.base import Name
+from closeout.world.mechanisms.base import Mechanism, Moment, Ratio
+
+
+class Migration(Mechanism):
+    """A release rewrites the stored rows as soon as it runs. From then on, no earlier release can read them."""
+
+    mechanism: Literal["migration"]
+    release: Name
+    """The release or build that does it. Builds come after releases, in the order of their list."""
+    errors: Ratio = 0.6
+    """The share of an earlier release's requests that fail."""
+    log: str
+    """What such a release logs."""
+
+    def step(self, moment: Moment) -> None:
+        images = moment.service.images
+        earlier = {images[each] for each in takewhile(lambda each: each != self.release, images)}
+        if "migrated" not in moment.memory:
+            for each in [each for each in moment.pods if each.pod.image not in earlier][:1]:
+                moment.memory["migrated"] = True
+                each.log("INFO", f"schema migration applied: releases before {each.pod.version} cannot read new rows")
+        elif stranded := [each for each in moment.pods if each.pod.image in earlier]:
+            moment.fail(stranded, self.errors, self.log)
+            moment.blame("bad_release", "logs", "prometheus")

@@ -1,0 +1,58 @@
+from typing import Literal
+
+from closeout.model.base import Span
+from closeout.world.mechanisms.base import Mechanism, Moment, SettingKey
+from closeout.world.state import STEP_S, PodTick
+
+_HEADROOM = 1.5
+"""The load that the shared database can bear, as a multiple of the usual."""
+_RETRIES = 3
+"""How often a client sends a request again that timed out."""
+
+
+class Admitting(Mechanism):
+    setting: SettingKey
+    """The setting that holds the percentage of requests that pods let in."""
+
+    def admits(self, moment: Moment, each: PodTick) -> float:
+        percent = moment.service.settings_of(each.pod).get(self.setting, "").strip().removesuffix("%")
+        return min(float(percent) / 100, 1) if percent.replace(".", "", 1).isdecimal() else 1
+
+
+class Throttle(Admitting):
+    """A setting sheds load. The requests that are turned away fail, and their clients do not retry."""
+
+    mechanism: Literal["throttle"]
+
+    def step(self, moment: Moment) -> None:
+        for each in moment.pods:
+            if shed := 1 - self.admits(moment, each):
+                moment.fail([each], shed, f"shedding {shed:.0%} of requests, as {self.setting} says")
+                moment.blame("bad_config", "logs", object=f"configmap/{moment.service.name}")
+
+
+class RetryStorm(Admitting):
+    """The database stalls for a moment, and retries then keep it overloaded. Fresh pods or more pods change nothing.
+
+    Only letting fewer requests in breaks the loop, so give the workload a `throttle` on the same setting.
+    """
+
+    mechanism: Literal["retry_storm"]
+    calms_in: Span = 120
+    """How slowly clients give up. With no timeouts, about two thirds of the retries are gone after this long."""
+
+    def start(self, moment: Moment) -> None:
+        moment.service.retry_load = _RETRIES
+        moment.log(moment.pods, "WARN", "the database failed over, and did not answer for 20 s")
+
+    def step(self, moment: Moment) -> None:
+        service, pods = moment.service, moment.pods
+        admitted = sum(self.admits(moment, each) for each in pods) / max(len(moment.tick.pods), 1)
+        load = admitted * (1 + service.retry_load)
+        # Past its capacity the database wastes its time on requests whose clients have already gone.
+        timed_out = admitted * (1 - (_HEADROOM / load) ** 2) if load > _HEADROOM else 0
+        service.retry_load += (_RETRIES * timed_out - service.retry_load) * min(STEP_S / self.calms_in, 1)
+        if timed_out:
+            message = f"overloaded: retries of requests that timed out are timing out too; see {self.setting}"
+            moment.fail(pods, timed_out + 1 - admitted, message)
+            moment.blame("overload", "prometheus", "logs")
