@@ -1,48 +1,57 @@
 """From a cold start: the core suite beside its floor, and the commands that start nothing."""
 
-import asyncio
 import json
 import subprocess
 import sys
+import time
+from collections import defaultdict
 from pathlib import Path
 from statistics import median
 from tempfile import TemporaryDirectory
 
-from benchmarks.gauges import spread, stack, timed
-from tests.rig import CLOSEOUT, ROOT, Rig, closeout
+from benchmarks.floor import revision
+from benchmarks.gauges import spread, stack
+from closeout.model.record import Drill
+from closeout.model.write import Write
+from closeout.report import history
+from tests.rig import CLOSEOUT, ROOT, closeout
 
 ROUNDS = 3
 
 
-async def succeed(*command: object) -> None:
-    await asyncio.to_thread(subprocess.run, list(map(str, command)), check=True, capture_output=True, cwd=ROOT)
+def succeed(*command: object) -> tuple[float, str]:
+    began = time.perf_counter()
+    done = subprocess.run(list(map(str, command)), check=True, capture_output=True, cwd=ROOT, text=True)
+    return time.perf_counter() - began, done.stdout.strip()
 
 
-async def revision(rig: Rig) -> int:
-    """etcd's, which each write that is stored raises by one, whoever made it."""
-    async with rig.api_server() as kube:
-        return int((await kube.call("stager", "GET", "/api/v1/namespaces?limit=1"))["metadata"]["resourceVersion"])
-
-
-async def work_of_the_suite(out: Path) -> tuple[int, int]:
-    """Its Kubernetes writes until the report is written, the controllers' included, and its activities."""
-    async with stack() as rig:
-        before = await revision(rig)
+async def work_of_the_suite(out: Path) -> tuple[int, int, int]:
+    """Its activities, its rollouts, and its stored Kubernetes writes until the report is written."""
+    async with stack() as rig, rig.api_server() as kube:
+        before = await revision(kube)
         done = await closeout("run", "--address", rig.address, "--out", out, env=rig.env)
         assert done.returncode == 0, done.stderr
-        writes = await revision(rig) - before
-    events = (event for path in out.glob("histories/*") for event in json.loads(path.read_bytes())["events"])
-    return writes, sum("activityTaskScheduledEventAttributes" in event for event in events)
+        writes = await revision(kube) - before
+    paths = list(out.glob("histories/*"))
+    events = (event for path in paths for event in json.loads(path.read_bytes())["events"])
+    entries = [entry for path in paths for entry in history.read(path).entries]
+    changes = sum(any(c.domain == "workload" for c in each.changes) for each in entries if isinstance(each, Write))
+    drills = sum(each.domain == "workload" or each.kind != "rollback" for each in entries if isinstance(each, Drill))
+    return sum("activityTaskScheduledEventAttributes" in event for event in events), changes + drills, writes
 
 
 async def main() -> None:
-    for arguments in (["--help"], ["list"]):
-        print(f"closeout {arguments[0]}: {spread([await timed(succeed(*CLOSEOUT, *arguments)) for _ in range(9)])}")
+    for argument in ("--help", "list"):
+        print(f"closeout {argument}: {spread([succeed(*CLOSEOUT, argument)[0] for _ in range(9)])}")
+    runs_s, floors_s, stored = [], defaultdict(list), {}
     with TemporaryDirectory() as scratch:
-        writes, activities = await work_of_the_suite(Path(scratch, "counted"))
-        floors_s, runs_s = [], []
+        activities, rollouts, writes = await work_of_the_suite(Path(scratch, "counted"))
         for number in range(ROUNDS):
-            floors_s.append(await timed(succeed(sys.executable, "-m", "benchmarks.floor", writes, activities)))
-            runs_s.append(await timed(succeed(*CLOSEOUT, "run", "--out", Path(scratch, str(number)))))
-    print(f"The floor, with {writes} writes and {activities} activities: {spread(floors_s)}")
-    print(f"The core suite, to its report: {spread(runs_s)}, {median(runs_s) / median(floors_s):.2f} times the floor")
+            runs_s.append(succeed(*CLOSEOUT, "run", "--out", Path(scratch, str(number)))[0])
+            for kind, count in (("rollouts", rollouts), ("plain", writes)):
+                took_s, stored[kind] = succeed(sys.executable, "-m", "benchmarks.floor", activities, kind, count)
+                floors_s[kind].append(took_s)
+    print(f"The core suite, with {writes} writes and {activities} activities, to its report: {spread(runs_s)}")
+    for kind, times_s in floors_s.items():
+        ratio = median(runs_s) / median(times_s)
+        print(f"  {ratio:.2f} times the floor of {stored[kind]} writes as {kind}: {spread(times_s)}")

@@ -1,16 +1,16 @@
-"""The least that the servers allow: boot them, make so many writes and run so many activities, and stop.
+"""The least that the servers allow: boot them, make the core suite's writes, run as many activities, and stop.
 
-    python -m benchmarks.floor WRITES ACTIVITIES
+    python -m benchmarks.floor ACTIVITIES rollouts N    stage and remove the same tenants, with N rollouts in all
+    python -m benchmarks.floor ACTIVITIES plain N       create N ConfigMaps, on which no controller acts
 
-The writes create ConfigMaps, which no controller acts on, and the activities do nothing. No read, watch,
-Update, timer or query is made.
+The activities do nothing. There is no world, gateway, candidate, Update, timer, query, verdict or report. It prints
+the number of writes that were stored, the controllers' included.
 """
 
 import asyncio
-import json
 import secrets
-import ssl
 import sys
+from collections.abc import Awaitable, Callable
 from datetime import timedelta
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -19,14 +19,19 @@ import aiohttp
 from temporalio import activity, workflow
 from temporalio.worker import UnsandboxedWorkflowRunner, Worker
 
-from closeout.lab import control_plane
-from closeout.lab.kube import derive
+from closeout.catalog import library
+from closeout.lab import control_plane, staging
+from closeout.lab.informer import Informer
+from closeout.lab.kube import Kube
+from closeout.lab.kubelet import Kubelet
 from closeout.lab.prometheus import Prometheus
+from closeout.lab.quiet import is_quiet
 from closeout.stack import programs, temporal
 from closeout.stack.children import Children
 from closeout.stack.ports import LOOPBACK, free_port
+from closeout.world.layout import Layout
 
-WORKFLOWS = 24
+VARIANTS = library.select(["core"]).variants
 AT_ONCE = 6
 
 
@@ -43,36 +48,71 @@ class Bare:
             await workflow.execute_activity(nothing, start_to_close_timeout=timedelta(minutes=1))
 
 
-async def write(folder: Path, secret: str, count: int) -> None:
-    url = json.loads((folder / "controller.kubeconfig").read_text())["clusters"][0]["cluster"]["server"]
-    connector = aiohttp.TCPConnector(ssl=ssl.create_default_context(cafile=folder / "ca.crt"))
-    headers = {"Authorization": f"Bearer {derive(secret, 'stager')}"}
-    numbers = iter(range(count))
-    async with aiohttp.ClientSession(url, connector=connector, headers=headers, raise_for_status=True) as http:
-
-        async def lane() -> None:
-            for number in numbers:
-                body = {"metadata": {"name": f"write-{number}"}, "data": {"key": "value"}}
-                async with http.post("/api/v1/namespaces/kube-system/configmaps", json=body) as response:
-                    await response.read()
-
-        await asyncio.gather(*(lane() for _ in range(2 * AT_ONCE)))
-
-
-async def act(address: str, count: int) -> None:
-    client, numbers = await temporal.connect(address, ours=True), iter(range(WORKFLOWS))
+async def share_out(total: int, work: Callable[[int, int], Awaitable[object]]) -> None:
+    """Gives each episode's number, with its share of a total, to one of a few lanes."""
+    numbers = iter(range(len(VARIANTS)))
 
     async def lane() -> None:
         for number in numbers:
-            share = len(range(number, count, WORKFLOWS))
-            await client.execute_workflow(Bare.run, share, id=f"bare-{number}", task_queue="floor")
+            await work(number, len(range(number, total, len(VARIANTS))))
 
+    await asyncio.gather(*(lane() for _ in range(AT_ONCE)))
+
+
+async def revision(kube: Kube) -> int:
+    """etcd's, which each stored write raises by one, whoever made it."""
+    return int((await kube.call("stager", "GET", "/api/v1/namespaces?limit=1"))["metadata"]["resourceVersion"])
+
+
+async def plain(kube: Kube, total: int) -> None:
+    async def create(number: int, share: int) -> None:
+        for each in range(share):
+            body = {"metadata": {"name": f"write-{number}-{each}"}, "data": {"key": "value"}}
+            await kube.call("stager", "POST", "/api/v1/namespaces/kube-system/configmaps", body)
+
+    await share_out(total, create)
+
+
+async def rollouts(kube: Kube, total: int) -> None:
+    """It borrows the lab's manifests, watch and kubelet, without which no pod would become ready."""
+    layouts = [
+        Layout(library.built_in(name).setup(variant, 0), 0, str(n)) for n, (name, variant) in enumerate(VARIANTS)
+    ]
+
+    async def episode(number: int, share: int) -> None:
+        layout, main = layouts[number], layouts[number].workloads["main"]
+        await staging.stage(kube, informer, layout, "nobody")
+        for each in range(share):
+            patch = {"spec": {"template": {"metadata": {"annotations": {"restart": str(each)}}}}}
+            path = f"/apis/apps/v1/namespaces/{main.namespace}/deployments/{main.name}"
+            wanted = (await kube.call("stager", "PATCH", path, patch))["metadata"]["generation"]
+
+            def rolled_out(wanted: int = wanted) -> bool:
+                seen = informer.objects("deployments", main.namespace)[main.name]["metadata"]["generation"]
+                return seen >= wanted and is_quiet(informer, main.namespace)
+
+            assert await informer.until(main.namespace, rolled_out, 60)
+        await staging.tear_down(kube, layout.suffix)
+
+    try:
+        async with asyncio.TaskGroup() as tasks:
+            kubelet = Kubelet(kube, tasks, lambda namespace: layouts[int(namespace.rpartition("-")[2])].images)
+            informer = Informer(kube, kubelet.notice)
+            await informer.start(tasks)
+            await share_out(total, episode)
+            raise StopAsyncIteration  # Ends the watches.
+    except* StopAsyncIteration:
+        pass
+
+
+async def act(address: str, total: int) -> None:
+    client = await temporal.connect(address, ours=True)
     runner = UnsandboxedWorkflowRunner()
     async with Worker(client, task_queue="floor", workflows=[Bare], activities=[nothing], workflow_runner=runner):
-        await asyncio.gather(*(lane() for _ in range(AT_ONCE)))
+        await share_out(total, lambda n, share: client.execute_workflow(Bare.run, share, id=str(n), task_queue="floor"))
 
 
-async def main(folder: Path, writes: int, activities: int) -> None:
+async def main(folder: Path, activities: int, write: Callable[[Kube], Awaitable[None]]) -> None:
     temporal.quieten()
     found, port, secret = await programs.find("temporal", *programs.LAB_PROGRAMS), free_port(), secrets.token_hex(8)
     async with Children() as children, aiohttp.ClientSession() as http:
@@ -82,10 +122,13 @@ async def main(folder: Path, writes: int, activities: int) -> None:
             Prometheus(http).start(children, found["prometheus"], folder, f"http://{LOOPBACK}:{free_port()}", secret),
             temporal.connect(f"{LOOPBACK}:{port}", ours=True, patience_s=60),
         )
+        before = await revision(plane.kube)
+        await asyncio.gather(write(plane.kube), act(f"{LOOPBACK}:{port}", activities))
+        print(await revision(plane.kube) - before)
         await plane.kube.close()
-        await asyncio.gather(write(folder, secret, writes), act(f"{LOOPBACK}:{port}", activities))
 
 
 if __name__ == "__main__":
+    how, count = {"rollouts": rollouts, "plain": plain}[sys.argv[2]], int(sys.argv[3])
     with TemporaryDirectory() as scratch:
-        asyncio.run(main(Path(scratch), *map(int, sys.argv[1:])))
+        asyncio.run(main(Path(scratch), int(sys.argv[1]), lambda kube: how(kube, count)))

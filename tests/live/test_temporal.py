@@ -1,5 +1,6 @@
 """Working from the Temporal CLI, and the history as the audit trail."""
 
+import asyncio
 import base64
 import json
 
@@ -228,3 +229,17 @@ async def test_a_second_lab_and_a_named_host_share_one_temporal(rig, tmp_path):
     finally:
         await second.end()
         await host.end()
+
+
+@pytest.mark.soak
+async def test_fifty_slow_agents_are_served_at_once(rig):
+    together = asyncio.Barrier(50)
+
+    async def slow(tools):
+        await together.wait()
+        await careful(tools)
+        await together.wait()
+
+    handles = [await rig.start("late-regression", slow, seed=seed) for seed in range(together.parties)]
+    verdicts = await asyncio.wait_for(asyncio.gather(*(each.result() for each in handles)), 600)
+    assert [each.reason for each in verdicts if not each.passed] == []
