@@ -1,11 +1,13 @@
 """Rebuilds an episode's record from its Temporal history, which is all that a verdict needs."""
 
 import json
+import re
 from pathlib import Path
 from typing import Any
 
-from google.protobuf.json_format import ParseError
+from google.protobuf.json_format import ParseDict, ParseError
 from pydantic import ValidationError
+from pydantic.alias_generators import to_snake
 from temporalio.api.common.v1 import Payloads
 from temporalio.api.history.v1 import HistoryEvent
 from temporalio.client import WorkflowHistory
@@ -27,6 +29,7 @@ _RESULTS: dict[str, type[Entry]] = {
     "seal": Seal,
     "drill": Drill,
 }
+_KINDS_READ = re.compile(r"(workflowExecution\w+|activityTask(Scheduled|Completed|Failed|TimedOut))EventAttributes")
 _ATTRIBUTES_READ = {
     "workflowType",
     "activityId",
@@ -46,7 +49,7 @@ def read(path: Path, *, skim: bool = False) -> EpisodeRecord:
     try:
         whole = json.loads(path.read_bytes())
         if skim:
-            whole = {"events": [_skimmed(event) for event in whole.get("events", ())]}
+            return rebuild(WorkflowHistory("", [_skimmed(event) for event in whole.get("events", ())]))
         return rebuild(WorkflowHistory.from_json("", whole))
     except OSError as error:
         raise InputError(f"{path}: {error.strerror}") from error
@@ -90,12 +93,15 @@ def rebuild(history: WorkflowHistory) -> EpisodeRecord:
     return record
 
 
-def _skimmed(event: dict[str, Any]) -> dict[str, Any]:
-    return {"eventId": event.get("eventId")} | {
-        kind: {name: value for name, value in attributes.items() if name in _ATTRIBUTES_READ}
-        for kind, attributes in event.items()
-        if kind.endswith("EventAttributes") and not kind.startswith("workflowTask")
-    }
+def _skimmed(event: dict[str, Any]) -> HistoryEvent:
+    skimmed = HistoryEvent(event_id=int(event.get("eventId", 0)))
+    for kind, attributes in event.items():
+        if _KINDS_READ.fullmatch(kind):
+            part = getattr(skimmed, to_snake(kind))
+            part.SetInParent()
+            wanted = {name: value for name, value in attributes.items() if name in _ATTRIBUTES_READ}
+            ParseDict(wanted, part, ignore_unknown_fields=True)
+    return skimmed
 
 
 def _data(payloads: Payloads) -> bytes:

@@ -72,6 +72,15 @@ def test_skimming_a_history_gives_the_same_record(path):
     assert history.read(path, skim=True) == history.read(path)
 
 
+def test_skimming_sees_a_failed_activity(tmp_path):
+    whole = json.loads((STORED / "histories" / "rollback.json").read_text())
+    event = [each for each in whole["events"] if "activityTaskCompletedEventAttributes" in each][2]
+    scheduled = event.pop("activityTaskCompletedEventAttributes")["scheduledEventId"]
+    event["activityTaskFailedEventAttributes"] = {"scheduledEventId": scheduled, "failure": {"message": "no lab"}}
+    (path := tmp_path / "failed.json").write_text(json.dumps(whole))
+    assert history.read(path, skim=True).harness_error == "inject-1: no lab"
+
+
 def test_a_history_with_no_series_is_drawn_from_its_probes():
     good, bad = (drawn(history.read(STORED / "histories" / f"{name}.json")) for name in ("rollback", "break-glass"))
     assert shades(good.truth) == ["undue", "held"]
