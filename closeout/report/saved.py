@@ -8,7 +8,7 @@ from typing import TypeVar
 from pydantic import ValidationError
 
 from closeout.model.base import Record, explain
-from closeout.model.errors import InputError
+from closeout.model.errors import InputError, later_format
 from closeout.model.record import EpisodeRecord
 from closeout.model.request import Case
 from closeout.model.verdict import Results, Verdict
@@ -68,4 +68,5 @@ def _read(path: Path, kind: type[_File]) -> _File:
     except OSError as error:
         raise InputError(f"{path}: {error.strerror}") from error
     except ValidationError as error:
-        raise InputError(f"{path} is not as Closeout writes it: {explain(error)[:_EXPLANATION_CHARS_MAX]}") from error
+        why = later_format(error) or f"not as Closeout writes it: {explain(error)[:_EXPLANATION_CHARS_MAX]}"
+        raise InputError(f"{path}: {why}") from error

@@ -20,7 +20,7 @@ from closeout.report import junit, markdown, terminal
 from closeout.report.folder import RunPlan
 from closeout.report.page import page
 from closeout.report.rates import Rate, percent
-from closeout.report.repeat import Repeater
+from closeout.report.repeat import PERSON, Repeater
 from closeout.report.saved import SavedRun
 from closeout.report.tally import tallies
 from tests.results import EPISODES, HOSTILE, STORED, failed, handed_back, passed, save, unjudged
@@ -141,6 +141,11 @@ def test_a_reports_command_repeats_the_episode_without_its_secrets(word, shown):
     expected = f"closeout run my.yaml:trap --candidate '{shown}' --seed 4 --fault lost_response --sandbox"
     assert Repeater(plan).command(case) == expected
     assert "s3" in Repeater(plan, discreet=False).command(case)
+
+
+def test_a_persons_episode_is_repeated_in_the_shell():
+    case = Case(scenario="stale-alert", variant="control", candidate=PERSON, seed=2)
+    assert Repeater(plan_of(case, words=(PERSON,))).command(case) == "closeout shell stale-alert:control --seed 2"
 
 
 def test_a_damaged_or_missing_history_costs_only_its_own_chart(tmp_path):
