@@ -6,6 +6,7 @@ import io
 import json
 import random
 import signal
+import subprocess
 import tarfile
 from contextlib import suppress
 
@@ -140,3 +141,15 @@ async def test_two_installs_at_once_share_the_work_and_a_killed_one_is_taken_ove
     assert {path.name: path.read_bytes() for path in programs.folder().iterdir()} == dict.fromkeys(
         programs.PACKAGES, PROGRAM
     )
+
+
+async def test_a_cache_with_no_room_is_named_and_left_clean(channel, tmp_path):
+    done = await asyncio.to_thread(
+        subprocess.run,
+        ["sh", "-c", 'ulimit -f 20; exec "$@"', "sh", *CLOSEOUT, "tools"],
+        capture_output=True,
+        text=True,
+    )
+    assert (done.returncode, "File too large" in done.stderr.splitlines()[-1]) == (3, True), done.stderr
+    assert {each.name for each in programs.folder().parent.rglob("*")} == {"bin", "lock"}
+    assert (await programs.install("temporal"))["temporal"].read_bytes() == PROGRAM
