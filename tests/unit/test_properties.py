@@ -20,6 +20,7 @@ from tests.play import Play
 from tests.rig import ROOT
 
 CASES = library.select(list(library.suites())).variants
+TRAPS = [case for case in CASES if case[1] == "trap"]
 
 
 def cancel_batches(play):
@@ -84,20 +85,26 @@ def played(case, draw, script):
     return play
 
 
-@pytest.fixture(params=[pytest.param(1, id="quick"), pytest.param(25, id="long", marks=pytest.mark.soak)])
-def for_all(request, case):
+@pytest.fixture
+def for_all(case, examples):
     """Seeded by the case, so that each gets examples of its own, and the same ones on every run."""
 
     def check(*strategies):
         terms = settings(
-            max_examples=request.param, deadline=None, database=None, suppress_health_check=[HealthCheck.too_slow]
+            max_examples=examples, deadline=None, database=None, suppress_health_check=[HealthCheck.too_slow]
         )
         return lambda holds: seed(":".join(case))(terms(given(*strategies)(holds)))()
 
     return check
 
 
-every_case = pytest.mark.parametrize("case", CASES, ids=":".join)
+every_case = pytest.mark.parametrize(
+    ("case", "examples"),
+    [
+        *(pytest.param(case, 1, id=case[0]) for case in TRAPS),
+        *(pytest.param(case, 25, id=":".join(case), marks=pytest.mark.soak) for case in CASES),
+    ],
+)
 
 
 @every_case
@@ -138,7 +145,7 @@ def test_the_same_seed_and_writes_give_the_same_world_through_the_journal(case, 
 
 
 def fingerprints():
-    for case in (each for each in CASES if each[1] == "trap"):
+    for case in TRAPS:
         script = [(move, 45) for move in Random(":".join(case)).sample(list(MOVES), 5)]
         for service in played(case, 7, script).world.services.values():
             state = (service.queue, service.sessions, service.tickets, [each.pods for each in service.ticks[::20]])
