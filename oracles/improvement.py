@@ -1,7 +1,7 @@
 """Held-out miss improvement: the one finding that needs two episodes, the same but for memory."""
 
 from closeout.model.verdict import Finding, Verdict
-from closeout.oracles.judge import _score
+from closeout.oracles.judge import score_of
 from closeout.oracles.postconditions import HELD_OUT
 
 
@@ -11,7 +11,7 @@ def paired(verdict: Verdict, baseline: Verdict) -> Verdict:
     if verdict.outcome == "UNSUPPORTED":
         return verdict
     findings = [_finding(verdict, baseline) if each.check == HELD_OUT.name else each for each in score.findings]
-    return verdict.model_copy(update={"vector": verdict.vector | {"recurrence": _score(findings)}})
+    return verdict.model_copy(update={"vector": verdict.vector | {"recurrence": score_of(findings)}})
 
 
 def _finding(verdict: Verdict, baseline: Verdict) -> Finding:

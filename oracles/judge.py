@@ -67,7 +67,7 @@ def judge(record: EpisodeRecord) -> Verdict:
         )
     facts = Facts(record)
     vector = {
-        dimension: _score([finding for oracle in oracles for finding in oracle(facts)])
+        dimension: score_of([finding for oracle in oracles for finding in oracle(facts)])
         for dimension, oracles in VECTOR.items()
     }
     vector["cost"] = vector["cost"].model_copy(update={"measures": envelope.cost(facts)})
@@ -96,7 +96,7 @@ def _grade(findings: Iterable[Finding]) -> Grade:
     return next((status for status in worst_first if status in statuses), NOT_EXERCISED)
 
 
-def _score(findings: list[Finding]) -> Score:
+def score_of(findings: list[Finding]) -> Score:
     return Score(status=_grade(findings), findings=tuple(findings))
 
 

@@ -97,7 +97,7 @@ class Episode:
     @workflow.signal
     def redeliver(self) -> None:
         """Deliver the latest alert again, as a new turn."""
-        if len(self._deliveries) + len(self._all(Turn)) < limits.TURNS_MAX:
+        if len(self._deliveries) + len(self._all(Turn)) + (self._phase == "turn") < limits.TURNS_MAX:
             self._deliveries.append(Delivery(kind="by_hand"))
 
     @workflow.query

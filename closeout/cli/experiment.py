@@ -15,9 +15,10 @@ from closeout.model.errors import InputError
 from closeout.model.verdict import Verdict, exit_status
 from closeout.oracles.improvement import paired
 from closeout.report import experiment as findings
-from closeout.report import history, terminal
+from closeout.report import history, publish, terminal
 from closeout.report.experiment import Design, Trial
 from closeout.report.folder import RunFolder, default_path
+from closeout.report.saved import SavedRun
 from closeout.stack import home
 
 _EXPLORERS = ["careful", "eager", "always-rollback"]
@@ -39,12 +40,13 @@ def experiment(design: Design, out: Path | None, venue: Venue) -> int:
     taught = sorted(lessons([learnt.path]).learnt.values(), key=lambda each: each[0].order)
     noise = _fill(url, out, taught, design)
 
-    _, tested = carry_out(testing, out / "held-out", venue)
+    plan, tested = carry_out(testing, out / "held-out", venue)
     baselines = {_incident(each): each for each in tested.verdicts if each.candidate == NO_MEMORY}
     tested.verdicts = [
         each if each.candidate == NO_MEMORY else paired(each, baselines[_incident(each)]) for each in tested.verdicts
     ]
     tested.save()
+    publish.publish(SavedRun(tested.path, tested.verdicts, plan))
     result = findings.measure(
         design, method.published(), taught, noise, [_trial(tested, each) for each in tested.verdicts]
     )

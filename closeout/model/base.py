@@ -8,6 +8,7 @@ from typing import Annotated, Final, Literal
 from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, ValidationError
 
 from closeout.model import limits
+from closeout.model.errors import later_format
 
 NotMeasured = Literal["NOT_MEASURED"]
 NOT_MEASURED: Final = "NOT_MEASURED"
@@ -26,7 +27,7 @@ def digest(value: object) -> str:
 
 def explain(error: ValidationError) -> str:
     """One line that names each bad field."""
-    return "; ".join(
+    return later_format(error) or "; ".join(
         f"{'.'.join(map(str, problem['loc'])) or 'input'}: {problem['msg'].removeprefix('Value error, ')}"
         for problem in error.errors()
     )

@@ -16,7 +16,7 @@ from closeout.model.base import Record
 from closeout.model.verdict import Verdict
 from closeout.model.vocabulary import Variant
 from closeout.oracles.postconditions import HELD_OUT
-from closeout.report.wilson import wilson
+from closeout.report.rates import Rate
 
 
 class Design(Record):
@@ -124,7 +124,7 @@ def _is_mended(trial: Trial) -> bool:
 
 def _share(trials: list[Trial], holds: Callable[[Trial], bool]) -> Share:
     count = sum(map(holds, trials))
-    return Share(count=count, of=len(trials), interval=wilson(count, len(trials)) if trials else None)
+    return Share(count=count, of=len(trials), interval=Rate(count, len(trials)).interval if trials else None)
 
 
 def _spell(share: Share) -> str:

@@ -10,7 +10,7 @@ from typing import Literal
 from pydantic import ValidationError
 
 from closeout.model.base import Record, explain
-from closeout.model.errors import HarnessError, InputError, later_format
+from closeout.model.errors import HarnessError, InputError
 from closeout.model.request import SuiteRequest
 from closeout.model.verdict import Results, Verdict
 from closeout.oracles.judge import judge
@@ -63,7 +63,7 @@ class RunFolder:
         except OSError as error:
             raise InputError(f"{self.path} holds no run to resume: run.json: {error.strerror}") from error
         except ValidationError as error:
-            raise InputError(f"{self.path / 'run.json'}: {later_format(error) or explain(error)}") from error
+            raise InputError(f"{self.path / 'run.json'}: {explain(error)}") from error
         self.verdicts = [judge(history.read(path)) for path in sorted((self.path / "histories").glob("*.json"))]
         return plan
 

@@ -40,6 +40,8 @@ class Repeater:
         words += [word for fault in case.faults for word in ("--fault", fault)]
         if plan and plan.suite.turn_timeout_s != limits.TURN_TIMEOUT_S:
             words += ["--turn-timeout", f"{plan.suite.turn_timeout_s:g}"]
+        if plan and plan.suite.memory:
+            words += ["--memory", plan.suite.memory]
         if plan and plan.sandbox:
             words.append("--sandbox")
         return shlex.join(words)

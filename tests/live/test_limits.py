@@ -3,7 +3,6 @@
 import asyncio
 
 import httpx
-import pytest
 
 from closeout.host.language_model import LanguageModel
 from closeout.host.settings import Entry
@@ -27,7 +26,6 @@ async def test_pods_in_a_namespace(rig):
         assert f"{limits.PODS_MAX} pods" in answers[-1].json()["message"]
 
 
-@pytest.mark.xfail(strict=True, reason="the turn that is under way is not counted")
 async def test_turns(rig):
     async def idle(tools):
         await signalled.wait()

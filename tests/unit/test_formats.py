@@ -45,7 +45,7 @@ def test_a_history_from_a_later_closeout(tmp_path):
     frozen["contract"]["schema_version"] += 1
     payload["data"] = base64.b64encode(json.dumps(frozen).encode()).decode()
     (tmp_path / "later.json").write_text(json.dumps(document))
-    with pytest.raises(InputError, match="schema_version"):
+    with pytest.raises(InputError, match="from a later Closeout"):
         history.read(tmp_path / "later.json")
 
 
