@@ -60,7 +60,8 @@ def _mistake(error: ErrorDetails, trail: Trail, holder: Shape, shape: Shape) -> 
             problem = f"unknown {shape.tag} {_shown(context['tag'])}"
             return Mistake((*trail, str(shape.tag)), problem, choose(context["tag"], shape.kinds))
         case "literal_error":
-            return Mistake(trail, f"{_shown(given)} is not allowed here", choose(given, shape.words))
+            suggestion = "remove the quotes" if given in shape.words else choose(given, shape.words)
+            return Mistake(trail, f"{_shown(given)} is not allowed here", suggestion)
         case "string_pattern_mismatch":
             return Mistake(
                 trail, f"{_shown(given)} is not a valid name", _SETTING if "_" in context["pattern"] else _NAME
@@ -80,9 +81,11 @@ def _mistake(error: ErrorDetails, trail: Trail, holder: Shape, shape: Shape) -> 
 
 
 def _how_to_write(given: object, shape: Shape) -> str:
+    if given is None:
+        return f"write {shape.spell()}, or remove the key"
     if "duration" in shape.schema:
         return "write a duration, like 300, 45s, 5m or 1h30m"
-    if shape.schema.get("type") == "string" and given is not None:
+    if shape.schema.get("type") == "string":
         return "write text, and put quotes around it"
     if shape.schema.get("type") == "array":
         return "write a list: [a, b], or one item on each line after `- `"

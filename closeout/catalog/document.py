@@ -17,9 +17,12 @@ _TAG = "tag:yaml.org,2002:"
 _PLAIN_TAGS = {_TAG + each for each in ("map", "seq", "str", "int", "float", "bool", "null", "merge")}
 _DEPTH_MAX = 20
 _SHORTEN = "a scenario is usually under 100 lines, so check that this is the right file"
+_NO_BREAK = "\N{NO-BREAK SPACE}"
 _SYNTAX_HINTS = {
     r"^\s*\t": "indent with spaces, and not with tabs",
     r"[{\[][^\"']*\$\{": 'inside { } or [ ], put quotes around a draw, as in "${service}"',
+    "^```": "remove the Markdown fence around it",
+    _NO_BREAK: "replace the non-breaking space on this line with a plain one",
     r"^---": "keep one scenario in each file",
     r": [^\"'{\[]*: ": "put quotes around text that has a colon in it",
     r"[:-] +\*": "define the anchor with & before its first use, or put quotes around text that begins with *",
@@ -123,9 +126,12 @@ def _inspect(root: Node) -> Iterator[Mistake]:
 
 
 def _of_syntax(error: MarkedYAMLError, content: bytes) -> Mistake:
-    index = error.problem_mark.line
-    text = b"".join(content.splitlines()[index : index + 1]).decode(errors="replace")
-    hint = next((hint for pattern, hint in _SYNTAX_HINTS.items() if re.search(pattern, text[:1000])), None)
+    index, problem = error.problem_mark.line, f"this is not valid YAML: {error.problem}"
+    # A non-breaking space turns its line into text, which the parser notices only on the next.
+    for at in (index, index - 1):
+        text = b"".join(content.splitlines()[at : at + 1])[:1000].decode(errors="replace")
+        for pattern, hint in _SYNTAX_HINTS.items():
+            if re.search(pattern, text) and (at == index or pattern == _NO_BREAK):
+                return Mistake((), problem, hint, at + 1)
     since = f" from line {error.context_mark.line + 1} on" if error.context_mark else ""
-    suggestion = hint or f"check the indentation, quotes and brackets{since}"
-    return Mistake((), f"this is not valid YAML: {error.problem}", suggestion, index + 1)
+    return Mistake((), problem, f"check the indentation, quotes and brackets{since}", index + 1)

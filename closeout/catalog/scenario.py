@@ -1,6 +1,7 @@
 """A scenario file, and how a variant and a seed make a setup of it."""
 
 import re
+from collections import Counter
 from dataclasses import replace
 from pathlib import Path
 from random import Random
@@ -14,6 +15,7 @@ from closeout.catalog.document import Document, load
 from closeout.catalog.mistakes import Mistake, Mistakes, Trail, choose
 from closeout.catalog.shape import Shape
 from closeout.catalog.solution import Solution
+from closeout.model import limits
 from closeout.model.base import Label, Name, Record
 from closeout.model.errors import InputError
 from closeout.model.vocabulary import Variant
@@ -164,8 +166,10 @@ def _check_variant(document: Document, variant: str, draws: dict[str, Draw | Non
     body: Any = _overlay(shared, data.get(variant, {}))
     found: dict[Trail, Mistake] = {}
     unfilled: set[Trail] = set()
+    uses: Counter[str] = Counter()
     for trail, value, shape in Shape.of(Body).leaves(body):
         for name in REFERENCE.findall(value) if isinstance(value, str) else ():
+            uses[name] += 1
             if name not in draws:
                 found[trail] = Mistake(trail, f"unknown draw {name!r}", choose(name, draws))
             elif draws[name] is None:
@@ -173,6 +177,9 @@ def _check_variant(document: Document, variant: str, draws: dict[str, Draw | Non
         if misread := _misread(trail, value, shape, document.as_written(origin(data, variant, trail))):
             found[trail] = misread
     for drawn in _trials({name: each for name, each in draws.items() if each}):
+        if sum(len(str(each)) * uses[name] for name, each in drawn.items()) > limits.SCENARIO_BYTES_MAX:
+            problem = f"the draws expand to over {limits.SCENARIO_BYTES_MAX} characters"
+            return {("draw",): Mistake(("draw",), problem, "use them less often")}
         for mistake in _check_body(_fill(body, drawn)):
             if mistake.trail not in unfilled:
                 found.setdefault(mistake.trail, mistake)

@@ -48,6 +48,10 @@ def _unsolved(scenario: Scenario, document: Document, seed: int) -> Iterator[Mis
         if scenario.solved(variant, seed) is None:
             suggestion = "--run needs one, such as `solution: {steps: [{action: restart}]}`"
             yield document.place(Mistake((variant, "solution"), "this is missing", suggestion))
+        if (outcome := scenario.setup(variant, seed).expected_outcome) in ("FAILED", "UNSUPPORTED"):
+            own = (variant,) if "expected_outcome" in getattr(scenario, variant) else ()
+            suggestion = "name the outcome of a good solution"
+            yield document.place(Mistake((*own, "expected_outcome"), f"{outcome} is not a pass", suggestion))
 
 
 def _giveaways(scenario: Scenario, document: Document, seed: int) -> Iterator[Mistake]:

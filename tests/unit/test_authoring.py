@@ -156,6 +156,12 @@ def test_a_proof_needs_a_solution(closeout):
     assert list(Path().iterdir()) == []
 
 
+def test_a_proof_cannot_be_had_by_expecting_failure(closeout, starter):
+    starter.write_text(starter.read_text() + "  expected_outcome: FAILED\n")
+    status, output = closeout("check", "mine.yaml", "--run")
+    assert (status, "control.expected_outcome: FAILED is not a pass" in output) == (2, True)
+
+
 def test_a_solution_is_in_nothing_that_leaves_the_file(starter):
     starter.write_text(starter.read_text() + "solution: {steps: [{action: wait, lasts: 4242}]}\n")
     assert [step.action for step in read(starter).solved("trap", 0).steps] == ["wait", "rollback"]
