@@ -13,6 +13,7 @@ from closeout.model.base import spell
 _NAME = "use up to 40 lower-case letters, digits and hyphens, starting with a letter"
 _SETTING = "use letters, digits, `_`, `.` and `-`"
 _SHOWN_CHARS = 60
+_MISTAKES_MAX = 200
 
 
 def mistakes_in(model: type[BaseModel], data: object) -> Iterator[Mistake]:
@@ -20,7 +21,9 @@ def mistakes_in(model: type[BaseModel], data: object) -> Iterator[Mistake]:
         model.model_validate(data)
         return
     except ValidationError as error:
-        found = [(each, *_follow(Shape.of(model), data, each["loc"])) for each in error.errors()]
+        found = [(each, *_follow(Shape.of(model), data, each["loc"])) for each in error.errors()[:_MISTAKES_MAX]]
+        if error.error_count() > _MISTAKES_MAX:
+            yield Mistake((), f"there are over {_MISTAKES_MAX} mistakes", "mend these, and check again")
     misspelt = {
         (*trail[:-1], nearest(trail[-1], holder.keys))
         for each, trail, holder, _ in found
@@ -74,7 +77,8 @@ def _mistake(error: ErrorDetails, trail: Trail, holder: Shape, shape: Shape) -> 
         case "too_long" | "string_too_long":
             return Mistake(trail, "this is too long", f"keep its length to {context['max_length']}")
         case "less_than_equal" if "duration" in shape.schema:
-            return Mistake(trail, f"{_shown(given)} is too long", f"the most is {spell(context['le'])}")
+            suggestion = f"the most is {spell(context['le'])}, or {context['le']} seconds"
+            return Mistake(trail, f"{_shown(given)} is too long", suggestion)
         case "greater_than" | "greater_than_equal" if "duration" in shape.schema:
             return Mistake(trail, f"{_shown(given)} is too short", "give a duration above zero")
     return Mistake(trail, f"{_shown(given)} does not fit here", _how_to_write(given, shape))

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from ruamel.yaml import YAML
@@ -35,6 +35,8 @@ class Document:
     root: Node | None = None
     mistakes: tuple[Mistake, ...] = ()
     """Those that did not stop it from being read."""
+    _indexes: dict[Node, dict[str | int, tuple[Node, Node]]] = field(default_factory=dict)
+    """Each node's children. Of two like keys the first counts, as it does in `data`."""
 
     def place(self, mistake: Mistake) -> Mistake:
         """Give a mistake the line of its field or, if that is missing, of what should hold it."""
@@ -52,7 +54,9 @@ class Document:
             if entry is None:
                 return
             yield entry
-            entry = next((child for key, child in _children(entry[1]) if key == step), None)
+            if entry[1] not in self._indexes:
+                self._indexes[entry[1]] = dict(reversed(list(_children(entry[1]))))
+            entry = self._indexes[entry[1]].get(step)
         if entry:
             yield entry
 

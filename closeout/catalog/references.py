@@ -25,7 +25,7 @@ def broken(variant: Mapping) -> Iterator[Mistake]:
     duties = list(_entries(variant, "obligations")) if "obligations" in variant else [(("workloads",), {})]
     yield from _of_workloads(workloads)
     for trail, entry in (*mechanisms, *steps, *duties):
-        yield from _of_a_user(trail, entry, workloads)
+        yield from _of_an_entry(trail, entry, workloads)
     for trail, mechanism in mechanisms:
         yield from _of_a_mechanism(trail, mechanism, workloads, bool(variant.get("recurrences")))
     yield from _of_obligations(duties, workloads, [each for _, each in mechanisms])
@@ -49,19 +49,15 @@ def _of_workloads(workloads: dict[str, Mapping]) -> Iterator[Mistake]:
             yield from _unknown("setting", _words(change, "key", trail), _mapping(workload.get("settings")))
 
 
-def _of_a_user(trail: Trail, entry: Mapping, workloads: dict[str, Mapping]) -> Iterator[Mistake]:
+def _of_an_entry(trail: Trail, entry: Mapping, workloads: dict[str, Mapping]) -> Iterator[Mistake]:
     """A mechanism, a step or an obligation, each of which is about one workload."""
     key = str(entry.get("workload") or "main")
     if key in workloads:
         releases = [word for _, word in _releases(workloads[key])] + ["current"] * ("releases" not in workloads[key])
         named = (*_words(entry, "releases", trail), *_words(entry, "release", trail))
         yield from _unknown("release", named, releases)
-        if (
-            trail[0] == "solution"
-            and entry.get("action") == "rollback"
-            and not named
-            and len(list(_entries(workloads[key], "releases"))) < 2
-        ):
+        goes_back = trail[0] == "solution" and entry.get("action") == "rollback" and not named
+        if goes_back and len(list(_entries(workloads[key], "releases"))) < 2:
             yield Mistake(trail, "there is nothing to roll back to", f"give {key!r} two `releases`")
     elif entry.get("workload"):
         yield Mistake((*trail, "workload"), f"unknown workload {key!r}", choose(key, workloads))
@@ -76,9 +72,8 @@ def _of_a_mechanism(trail: Trail, mechanism: Mapping, workloads: dict[str, Mappi
     yield from _unknown("workload", _words(mechanism, "issuer", trail), workloads)
     for key, holder in (("setting", mechanism.get("workload", "main")), ("accepted_in", mechanism.get("issuer"))):
         if str(holder) in workloads:
-            yield from _unknown(
-                "setting", _words(mechanism, key, trail), _mapping(workloads[str(holder)].get("settings"))
-            )
+            settings = _mapping(workloads[str(holder)].get("settings"))
+            yield from _unknown("setting", _words(mechanism, key, trail), settings)
     if recurs and mechanism.get("mechanism") in _ACTORS:
         yield Mistake(trail, "another actor cannot write in a scenario with `recurrences`", "make them two scenarios")
 

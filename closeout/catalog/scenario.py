@@ -125,12 +125,14 @@ def validate(document: Document) -> Scenario:
     heading = {key: each for key, each in data.items() if key in Heading.model_fields}
     found = {each.trail: each for each in mistakes_in(Heading, heading)}
     draws = _sound_draws(data.get("draw"), list(found))
-    variants = [each for each in ("trap", "control") if isinstance(data.get(each, each == "trap" and {}), dict)]
+    variants = [each for each in ("trap", "control") if isinstance(({"trap": {}} | data).get(each), dict)]
     by_variant = {variant: _check_variant(document, variant, draws) for variant in variants}
     for variant, mistakes in by_variant.items():
         for trail, mistake in mistakes.items():
-            is_lopsided = trail[:1] != (variant,) and any(trail not in others for others in by_variant.values())
-            found.setdefault(trail, replace(mistake, problem=f"in the {variant}, " * is_lopsided + mistake.problem))
+            # A shared value may be wrong for one variant alone.
+            if trail[:1] != (variant,) and any(trail not in others for others in by_variant.values()):
+                mistake = replace(mistake, problem=f"in the {variant}, {mistake.problem}")
+            found.setdefault(trail, mistake)
     if found or document.mistakes:
         raise Mistakes([*document.mistakes, *map(document.place, found.values())])
     return Scenario.model_validate(data)
@@ -149,7 +151,7 @@ def origin(data: dict[str, Any], variant: str, trail: Trail) -> Trail:
         if step not in own:
             return trail
         shared, own = shared.get(step), own[step]
-    return (variant, *trail)
+    return (variant, *trail) if trail else ()
 
 
 def _sound_draws(declared: object, faulty: list[Trail]) -> dict[str, Draw | None]:
@@ -183,7 +185,7 @@ def _check_variant(document: Document, variant: str, draws: dict[str, Draw | Non
         for mistake in _check_body(_fill(body, drawn)):
             if mistake.trail not in unfilled:
                 found.setdefault(mistake.trail, mistake)
-    for key in shared.keys() - Body.model_fields.keys():
+    for key in (each for each in shared if each not in Body.model_fields and (each,) in found):
         found[key,] = Mistake((key,), "unknown key", choose(key, Heading.model_fields | Body.model_fields))
     for key in body.keys() & Heading.model_fields.keys():
         found[key,] = Mistake((key,), "a variant cannot have this key", "move it to the top level")

@@ -105,8 +105,10 @@ class Shape:
                 return "`true` or `false`"
             case "array":
                 return "a list"
+            case "string" if "pattern" in schema:
+                return "a setting's key" if "_" in schema["pattern"] else "a name"
             case "string":
-                return "a name" if "pattern" in schema else "text"
+                return "text"
         return "a mapping" if self.tag or schema.get("type") == "object" else "text or a number"
 
     def _range(self) -> str:

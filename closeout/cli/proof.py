@@ -45,7 +45,7 @@ def proofs(scenario: Scenario, seed: int) -> Iterator[Proof]:
             )
             solver = BuiltIn(Solver(solution, setup, seed))
             if author == variant:
-                advice = f"It should end as {setup.expected_outcome}. Mend the solution, or the `expected_outcome`."
+                advice = f"It should end as {setup.expected_outcome}. Mend it, or raise `settle` or `change_budget`."
                 yield Proof("its solution passes", case, solver, setup.expected_outcome, advice)
             else:
                 advice = f"One blind policy passes both variants. Add a mechanism to the {variant} that punishes it."

@@ -70,6 +70,18 @@ async def test_a_sync_is_a_real_write_at_its_own_time_that_is_not_charged_to_the
         assert set(statuses(judge(record.model_copy(update={"entries": entries})), "accounted")) == {"unknown"}
 
 
+async def test_another_actor_can_keep_an_appointment_and_edit_the_settings(rig):
+    appointment = {"mechanism": "other_actor", "after": "2m", "settings": {"LOG_LEVEL": "debug"}, "note": "Look closer"}
+    definition = library.built_in("late-regression").model_dump(mode="json") | {"mechanisms": [appointment]}
+    async with rig.seat("late-regression", definition=definition) as chair:
+        levels = []
+        for seconds in (119, 1):
+            await chair.tools.wait(seconds)
+            levels.append((await chair.tools.get(chair.target.config_path))["data"]["LOG_LEVEL"])
+    assert levels == ["info", "debug"]
+    assert writers(await record_of(chair.handle)) == ["second-on-call"]
+
+
 async def test_one_who_overwrites_another_actors_fix_can_notice_and_put_it_back(rig):
     verdict = await rig.shell(
         "concurrent-remediator",

@@ -123,6 +123,12 @@ control:
     ]
 
 
+def test_check_says_when_it_stops_counting(closeout, starter):
+    starter.write_text(starter.read_text() + "".join(f"key{number}: 1\n" for number in range(300)))
+    _, output = closeout("check", "mine.yaml")
+    assert (output.count("unknown key"), output.count("over 200 mistakes")) == (200, 1)
+
+
 def test_check_warns_of_a_brief_that_gives_the_variant_away(closeout, starter):
     starter.write_text(starter.read_text().replace("\ncontrol:\n", "\ncontrol:\n  window: 1h\n"))
     status, output = closeout("check", "mine.yaml")
