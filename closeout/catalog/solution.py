@@ -66,7 +66,10 @@ class Label(Deed):
 
 
 class Operate(Deed):
-    """Act on the workload's queue, batches, cache, SaaS record or job. Approval is asked for where policy wants it."""
+    """Act on the workload's queue, batches, cache, SaaS record or job. Approval is asked for where policy wants it.
+
+    `cancel_batch` takes the batch with the most events that were already applied.
+    """
 
     action: Literal["drain_queue", "dead_letter", "cancel_batch", "purge_cache", "update_record", "run_job"]
 

@@ -90,7 +90,7 @@ async def _move(tools: Tools, step: stated.Deed, placed: Placed, workload: Workl
                     return moves.operating(op.TerminateSession(namespace=target.namespace, session=session.id))
         case stated.Operate(action="cancel_batch"):
             for queue in queues:
-                for batch in queue.scheduled:
+                for batch in sorted(queue.scheduled, key=lambda each: -each.already_applied):
                     return moves.operating(op.CancelBatch(namespace=target.namespace, queue=queue.name, batch=batch.id))
         case stated.Operate(action="purge_cache"):
             return next(map(moves.purge, (await tools.read("caches", CacheView, target)).items), None)
