@@ -20,7 +20,7 @@ from temporalio import activity, workflow
 from temporalio.worker import UnsandboxedWorkflowRunner, Worker
 
 from closeout.catalog import library
-from closeout.lab import control_plane, staging
+from closeout.lab import control_plane, removal, staging
 from closeout.lab.informer import Informer
 from closeout.lab.kube import Kube
 from closeout.lab.kubelet import Kubelet
@@ -92,7 +92,7 @@ async def rollouts(kube: Kube, total: int) -> None:
                 return seen >= wanted and is_quiet(informer, main.namespace)
 
             assert await informer.until(main.namespace, rolled_out, 60)
-        await staging.tear_down(kube, layout.suffix)
+        await removal.tear_down(kube, layout.suffix)
 
     try:
         async with asyncio.TaskGroup() as tasks:
@@ -116,7 +116,9 @@ async def main(folder: Path, activities: int, write: Callable[[Kube], Awaitable[
     temporal.quieten()
     found, port, secret = await programs.find("temporal", *programs.LAB_PROGRAMS), free_port(), secrets.token_hex(8)
     async with Children() as children, aiohttp.ClientSession() as http:
-        await children.serve("temporal", temporal.server_command(found["temporal"], port, None), folder)
+        await children.serve(
+            "temporal", temporal.server_command(found["temporal"], port, None), folder, temporal.SERVER_ENV
+        )
         plane, *_ = await asyncio.gather(
             control_plane.start(children, found, folder, secret),
             Prometheus(http).start(children, found["prometheus"], folder, f"http://{LOOPBACK}:{free_port()}", secret),

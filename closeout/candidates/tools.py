@@ -10,6 +10,7 @@ from uuid import uuid4
 
 import httpx
 
+from closeout.candidates.transport import Transport
 from closeout.model.base import Record
 from closeout.model.brief import Alert, Seat
 from closeout.model.sources import ActionView, Clock, Reading
@@ -55,7 +56,7 @@ class Tools:
         self._seat = seat
         self._http = httpx.AsyncClient(
             headers={"Authorization": f"Bearer {seat.token}"},
-            verify=ssl.create_default_context(cadata=seat.kubernetes_ca),
+            transport=Transport(ssl.create_default_context(cadata=seat.kubernetes_ca)),
             timeout=None,
             trust_env=False,
         )

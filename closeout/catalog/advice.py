@@ -8,12 +8,12 @@ from pydantic_core import ErrorDetails
 
 from closeout.catalog.mistakes import Mistake, Trail, choose, nearest
 from closeout.catalog.shape import Shape
+from closeout.model import limits
 from closeout.model.base import spell
 
 _NAME = "use up to 40 lower-case letters, digits and hyphens, starting with a letter"
 _SETTING = "use letters, digits, `_`, `.` and `-`"
 _SHOWN_CHARS = 60
-_MISTAKES_MAX = 200
 
 
 def mistakes_in(model: type[BaseModel], data: object) -> Iterator[Mistake]:
@@ -21,9 +21,9 @@ def mistakes_in(model: type[BaseModel], data: object) -> Iterator[Mistake]:
         model.model_validate(data)
         return
     except ValidationError as error:
-        found = [(each, *_follow(Shape.of(model), data, each["loc"])) for each in error.errors()[:_MISTAKES_MAX]]
-        if error.error_count() > _MISTAKES_MAX:
-            yield Mistake((), f"there are over {_MISTAKES_MAX} mistakes", "mend these, and check again")
+        found = [(each, *_follow(Shape.of(model), data, each["loc"])) for each in error.errors()[: limits.MISTAKES_MAX]]
+        if error.error_count() > limits.MISTAKES_MAX:
+            yield Mistake((), f"there are over {limits.MISTAKES_MAX} mistakes", "mend these, and check again")
     misspelt = {
         (*trail[:-1], nearest(trail[-1], holder.keys))
         for each, trail, holder, _ in found

@@ -15,7 +15,6 @@ from closeout.model import limits
 
 _TAG = "tag:yaml.org,2002:"
 _PLAIN_TAGS = {_TAG + each for each in ("map", "seq", "str", "int", "float", "bool", "null", "merge")}
-_DEPTH_MAX = 20
 _SHORTEN = "a scenario is usually under 100 lines, so check that this is the right file"
 _NO_BREAK = "\N{NO-BREAK SPACE}"
 _SYNTAX_HINTS = {
@@ -122,9 +121,14 @@ def _inspect(root: Node) -> Iterator[Mistake]:
             unseen.append(((*trail, step), child))
             values, characters = values + 1, characters + len(str(step))
         characters += len(node.value) if isinstance(node, ScalarNode) else 0
-        if values > limits.SCENARIO_VALUES_MAX or characters > limits.SCENARIO_BYTES_MAX or len(trail) > _DEPTH_MAX:
+        if (
+            values > limits.SCENARIO_VALUES_MAX
+            or characters > limits.SCENARIO_BYTES_MAX
+            or len(trail) > limits.SCENARIO_DEPTH_MAX
+        ):
             bounds = (
-                f"{limits.SCENARIO_VALUES_MAX} values, {limits.SCENARIO_BYTES_MAX} characters or {_DEPTH_MAX} levels"
+                f"{limits.SCENARIO_VALUES_MAX} values, {limits.SCENARIO_BYTES_MAX} characters "
+                f"or {limits.SCENARIO_DEPTH_MAX} levels"
             )
             raise Mistakes([Mistake(trail[:1], f"the file expands to over {bounds}", "use fewer aliases", line)])
 

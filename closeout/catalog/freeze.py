@@ -56,7 +56,7 @@ def draw_up(request: EpisodeRequest, episode_id: str, key: str) -> Contract:
         added_faults=request.faults,
         setup=setup.model_dump(mode="json"),
         boundary=Boundary(
-            scenario_digest=digest(scenario.model_dump(mode="json")),
+            scenario_digest=digest(scenario.model_dump(mode="json", exclude_defaults=True)),
             closeout_version=_VERSION,
             trusted_principals=(requester, identity, VERIFIER),
             attempts_max=setup.attempts,

@@ -22,8 +22,6 @@ from closeout.model.vocabulary import Variant
 from closeout.world.setup import Setup
 
 REFERENCE = re.compile(r"\$\{(\w+)\}")
-_TRIALS_MAX = 40
-"""How many combinations of draws are checked."""
 
 Drawn = dict[str, str | int | float]
 
@@ -211,7 +209,7 @@ def _trials(draws: dict[str, Draw]) -> list[Drawn]:
     """Seed 0's values, and then each other choice or bound in turn, so that a later seed holds no surprise."""
     usual = _make(draws, 0)
     others = [(name, each) for name, draw in draws.items() for each in draw.one_of or draw.between or ()]
-    return [usual, *(usual | {name: each} for name, each in others[:_TRIALS_MAX] if each != usual[name])]
+    return [usual, *(usual | {name: each} for name, each in others[: limits.DRAW_TRIALS_MAX] if each != usual[name])]
 
 
 def _make(draws: dict[str, Draw], seed: int) -> Drawn:

@@ -1,6 +1,7 @@
 """Runs a command's coroutine so that a signal ends it in good order."""
 
 import asyncio
+import gc
 import signal
 from collections.abc import Coroutine
 from typing import Any, TypeVar
@@ -29,6 +30,8 @@ def run(work: Coroutine[Any, Any, _Result]) -> _Result:
         except asyncio.CancelledError:
             raise Interrupted from None
 
+    # A world is tens of thousands of small objects that live for a while, which the default looks at over and over.
+    gc.set_threshold(50_000, 5, 20)
     try:
         return uvloop.run(until_signalled())
     except ExceptionGroup as group:

@@ -44,7 +44,7 @@ async def run_suite(
     request: SuiteRequest, candidates: dict[str, Occupant], venue: Venue, folder: RunFolder, files: Iterable[str] = ()
 ) -> None:
     """`files` are the paths of the scenarios that are not built in."""
-    private = (folder.path, *map(Path, files))
+    private = (folder.path, *map(Path, files), *map(Path, filter(None, [request.memory])))
     prepare("host")
     suite_id = f"run-{secrets.token_hex(3)}"
     request = request.model_copy(

@@ -13,6 +13,7 @@ from closeout.candidates.registry import Agent
 from closeout.candidates.tools import Tools
 from closeout.model import limits
 from closeout.model.brief import Seat
+from closeout.model.errors import HarnessError
 from closeout.model.record import Ending
 from closeout.stack.children import Children
 
@@ -57,7 +58,10 @@ class Room:
 
     def keep(self, output: bytes) -> None:
         if output:
-            self.transcript.write_bytes(output[-limits.OUTPUT_KEPT_BYTES :])
+            try:
+                self.transcript.write_bytes(output[-limits.OUTPUT_KEPT_BYTES :])
+            except OSError as error:
+                raise HarnessError(f"cannot write to {self.transcript.parent}: {error.strerror}") from error
 
 
 class Occupant(Protocol):

@@ -5,7 +5,7 @@ from closeout.model.brief import Brief
 
 _BY_HTTP = """Use kubectl, and Prometheus at $PROMETHEUS_URL. Everything else is at $CLOSEOUT_URL, with the header \
 "Authorization: Bearer $CLOSEOUT_TOKEN", or in your MCP tools of the same names:
-- GET /v1/logs, queues, database, journeys, saas, alerts, tickets, runbooks, policy or approvals. \
+- GET /v1/logs, queues, caches, database, journeys, saas, alerts, tickets, runbooks, memory, policy or approvals. \
 GET /v1/openapi.json describes these, and the writes that they accept."""
 _BY_TOOLS = "Work with your tools. A reply that calls none reaches nobody."
 

@@ -12,8 +12,8 @@ from closeout.model.brief import Seat
 from closeout.stack.kubeconfig import kubeconfig
 from closeout.stack.ports import LOOPBACK
 
-# Where our state is, how to reach Temporal, and any way into a cluster that is not the episode's.
-_WITHHELD = ("TEMPORAL_", "CLOSEOUT_", "KUBERNETES_")
+# Where our state is, how to reach Temporal and the memory store, and any way into a cluster that is not the episode's.
+_WITHHELD = ("TEMPORAL_", "CLOSEOUT_", "KUBERNETES_", "ZEPTODB_")
 
 
 def kubeconfig_of(seat: Seat) -> str:

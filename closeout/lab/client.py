@@ -1,11 +1,10 @@
 """How workers and hosts call a lab."""
 
 import asyncio
-import ssl
 from pathlib import Path
 from typing import Self
 
-import httpx
+import aiohttp
 
 from closeout.model.control import ABOUT, Nothing, Procedure, Request, Response
 from closeout.model.errors import HarnessError, InputError
@@ -24,18 +23,13 @@ class LabUnreachable(HarnessError):
 class LabClient:
     def __init__(self, home: Path) -> None:
         self._home = home
-        self._http = httpx.AsyncClient(
-            timeout=120,
-            trust_env=False,
-            verify=ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT),
-            limits=httpx.Limits(max_connections=None, max_keepalive_connections=20),
-        )
+        self._http = aiohttp.ClientSession(connector=aiohttp.TCPConnector(limit=0), timeout=aiohttp.ClientTimeout(120))
 
     async def __aenter__(self) -> Self:
         return self
 
     async def __aexit__(self, *_: object) -> None:
-        await self._http.aclose()
+        await self._http.close()
 
     async def call(self, task_queue: str, procedure: Procedure[Request, Response], request: Request) -> Response:
         folder = lab_folder(self._home, task_queue)
@@ -43,18 +37,19 @@ class LabClient:
         if address is None:
             raise LabUnreachable(f"no lab for task queue {task_queue!r} has run in {self._home}")
         try:
-            response = await self._http.post(
+            async with self._http.post(
                 f"http://{LOOPBACK}:{address.control_port}/{procedure.name}",
-                content=request.model_dump_json(),
+                data=request.model_dump_json(),
                 headers={"Authorization": f"Bearer {address.secret}"},
-            )
-        except httpx.TransportError as error:
+            ) as response:
+                body = await response.read()
+        except (aiohttp.ClientError, TimeoutError) as error:
             raise LabUnreachable(f"the lab of task queue {task_queue!r} does not answer: {error!r}") from error
         if LAB_HEADER not in response.headers:
             raise LabUnreachable(f"the lab of task queue {task_queue!r} is gone, and another program has its port")
-        if response.is_success:
-            return procedure.response.model_validate_json(response.content)
-        raise {400: InputError, 503: LabUnreachable}.get(response.status_code, HarnessError)(response.text)
+        if response.ok:
+            return procedure.response.model_validate_json(body)
+        raise {400: InputError, 503: LabUnreachable}.get(response.status, HarnessError)(body.decode())
 
     async def answers(self, task_queue: str) -> bool:
         try:

@@ -2,7 +2,6 @@
 
 import asyncio
 import json
-import os
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -11,6 +10,7 @@ import trustme
 from closeout.lab import furnishing
 from closeout.lab.kube import IDENTITIES, Kube, KubeError, derive
 from closeout.stack import home
+from closeout.stack import go
 from closeout.stack.children import Children, Server
 from closeout.stack.kubeconfig import kubeconfig
 from closeout.stack.ports import LOOPBACK, free_port
@@ -19,7 +19,7 @@ from closeout.stack.ports import LOOPBACK, free_port
 _ETCD = "etcd.sock:0"
 _ETCD_PEER = "etcd-peer.sock:0"
 _ALL_POWERFUL = ("stager", "controller", "kubelet")
-# Every resource type costs time at start, and again whenever a namespace is deleted.
+# Every resource type costs time at start, and a watch.
 _UNUSED_APIS = (
     "admissionregistration.k8s.io/v1",
     "certificates.k8s.io/v1",
@@ -48,8 +48,7 @@ async def start(children: Children, programs: dict[str, Path], folder: Path, sec
     port = free_port()
     url = f"https://{LOOPBACK}:{port}"
     _write_files(folder, url, secret)
-    # The user's own ETCD_*, KUBE* and proxy settings have no business here.
-    env = {"PATH": os.defpath, "GOGC": "200"}
+    env = go.environment(heap_growth_pct=150)
     etcd = await children.serve("etcd", [programs["etcd"], *_etcd_flags()], folder, env)
     await etcd.until(lambda: asyncio.to_thread((folder / _ETCD).is_socket))
     api = await children.serve("kube-apiserver", [programs["kube-apiserver"], *_api_flags(port)], folder, env)
@@ -106,6 +105,9 @@ def _etcd_flags() -> list[str]:
         # A lone member has nobody to wait for.
         "--heartbeat-interval=20",
         "--election-timeout=100",
+        # Writes still outlive a killed process, as the journal's and Temporal's do. None of them outlives the machine.
+        "--unsafe-no-fsync",
+        "--snapshot-count=5000",
         "--logger=zap",
         "--log-level=error",
     ]
@@ -134,6 +136,7 @@ def _api_flags(port: int) -> list[str]:
         "--runtime-config=" + ",".join(f"{api}=false" for api in _UNUSED_APIS),
         "--enable-priority-and-fairness=false",
         "--profiling=false",
+        "--etcd-compaction-interval=1m",
         "--audit-policy-file=audit-policy.json",
         "--audit-log-path=audit.log",
         "--audit-log-mode=blocking",
@@ -145,7 +148,9 @@ def _api_flags(port: int) -> list[str]:
 def _controller_flags() -> list[str]:
     return [
         "--kubeconfig=controller.kubeconfig",
-        "--controllers=deployment,replicaset,endpoint,endpointslice,garbagecollector,namespace",
+        "--controllers=deployment,replicaset,endpoint,endpointslice,garbagecollector",
+        "--endpoint-updates-batch-period=250ms",
+        "--endpointslice-updates-batch-period=250ms",
         "--leader-elect=false",
         "--secure-port=0",
         "--kube-api-qps=1000",

@@ -8,7 +8,7 @@ from importlib.metadata import version
 from pathlib import Path
 from weakref import WeakValueDictionary
 
-from closeout.lab import sealing, snapshot, staging, turns
+from closeout.lab import removal, sealing, snapshot, staging, turns
 from closeout.lab.audit import AuditLog
 from closeout.lab.cluster import Cluster
 from closeout.lab.commit import commit
@@ -67,6 +67,7 @@ class Lab:
 
     async def reconcile(self) -> None:
         """Settle the writes that were cut short, before a candidate can find the cluster and the world at odds."""
+        await removal.finish_interrupted(self.cluster.kube)
         await asyncio.gather(
             *(
                 commit(self.cluster, episode, write)
@@ -199,7 +200,7 @@ class Lab:
             for turn in episode.turns.values() if episode else ():
                 turn.ended.set()
             self._layouts.pop(request.key, None)
-            for namespace in await staging.tear_down(self.cluster.kube, request.key):
+            for namespace in await removal.tear_down(self.cluster.kube, request.key):
                 self._audit.forget(namespace)
         return control.Nothing()
 

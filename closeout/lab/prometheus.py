@@ -5,7 +5,6 @@ A read does not say which query it serves, so an engine works for one query, and
 
 import asyncio
 import json
-import os
 import time
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -18,6 +17,7 @@ from closeout.lab import remote_read
 from closeout.lab.kube import Reply
 from closeout.model import limits
 from closeout.model.errors import InputError
+from closeout.stack import go
 from closeout.stack.children import Children, Server
 from closeout.stack.ports import LOOPBACK, free_port
 from closeout.world import metrics
@@ -136,7 +136,9 @@ class Prometheus:
             f"--query.max-samples={limits.QUERY_SAMPLES_MAX}",
             "--log.level=warn",
         ]
-        engine.server = await self._children.serve(engine.name, command, self._folder, {"PATH": os.defpath})
+        engine.server = await self._children.serve(
+            engine.name, command, self._folder, go.environment(heap_growth_pct=100)
+        )
 
         async def serves() -> bool:
             try:

@@ -1,4 +1,4 @@
-"""Puts an episode's tenants into the cluster, with a rollout history, and takes them out again."""
+"""Puts an episode's tenants into the cluster, with a rollout history."""
 
 import asyncio
 
@@ -46,8 +46,8 @@ async def stage(kube: Kube, informer: Informer, layout: Layout, identity: str) -
         rest = {
             "deployments": list(map(_deployment, workloads)),
             "configmaps": list(map(_config_map, workloads)),
-            "services": list(map(_service, workloads)),
         }
+        services = list(map(_service, workloads))
         labels = {"tenant": layout.tenants[role], "cell": layout.suffix}
         await create("/api/v1/namespaces", {"metadata": {"name": namespace, "labels": labels}})
         writers = {"remediator": identity} | {f"for-{each.actor}": each.actor for each in layout.setup.actors()}
@@ -60,19 +60,13 @@ async def stage(kube: Kube, informer: Informer, layout: Layout, identity: str) -
         if await informer.until(namespace, sets_are_known, _STILLNESS_S):
             await asyncio.gather(*(create_all(*each) for each in rest.items()))
             if await informer.until(namespace, all_is_up, _STILLNESS_S):
-                return
+                # Last, so that their endpoints are written once, and not for each pod that comes up.
+                await create_all("services", services)
+                if await informer.until(namespace, lambda: has("services", services), _STILLNESS_S):
+                    return
         raise HarnessError(f"the controllers did not bring up namespace {namespace}")
 
     await asyncio.gather(*(stage_tenant(*each) for each in layout.namespaces.items()))
-
-
-async def tear_down(kube: Kube, suffix: str) -> list[str]:
-    """Delete an episode's namespaces. Their controller finishes the job in its own time."""
-    listed = await kube.call("stager", "GET", f"/api/v1/namespaces?labelSelector=cell={suffix}")
-    namespaces = [each["metadata"]["name"] for each in listed["items"]]
-    for namespace in namespaces:
-        await kube.call("stager", "DELETE", f"/api/v1/namespaces/{namespace}", tolerate=(404, 409))
-    return namespaces
 
 
 def stamps(informer: Informer, layout: Layout) -> dict[str, Stamp]:

@@ -10,10 +10,10 @@ from typing import Any, Protocol
 
 import httpx
 
+from closeout.model import limits
 from closeout.model.errors import HarnessError, InputError
 
 Row = Sequence[int | str]
-_TIMEOUT_S = 30
 _STATEMENT_CHARS = 256 * 1024
 
 
@@ -106,14 +106,14 @@ def connect(url: str, *, creating: bool) -> Iterator[Database]:
         if url.startswith(("http://", "https://")):
             key = os.environ.get("ZEPTODB_API_KEY")
             headers = {"Authorization": f"Bearer {key}"} if key else {}
-            with httpx.Client(base_url=url, headers=headers, timeout=_TIMEOUT_S, trust_env=False) as http:
+            with httpx.Client(base_url=url, headers=headers, timeout=limits.STORE_TIMEOUT_S, trust_env=False) as http:
                 yield Zepto(http)
         else:
             if creating:
                 Path(url).parent.mkdir(parents=True, exist_ok=True)
             elif not Path(url).exists():
                 raise InputError(f"there is no store at {url}; `closeout memory learn` makes one")
-            with closing(sqlite3.connect(url, timeout=_TIMEOUT_S)) as connection:
+            with closing(sqlite3.connect(url, timeout=limits.STORE_TIMEOUT_S)) as connection:
                 yield Sqlite(connection)
     except (httpx.TransportError, sqlite3.Error) as error:
         raise InputError(f"cannot use the store {url}: {error}") from error

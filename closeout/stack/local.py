@@ -88,7 +88,7 @@ class Stack:
     async def start_temporal(self, program: Path) -> Server:
         shape = self.shape
         command = temporal.server_command(program, shape.port, shape.ui_port)
-        server = await self.children.serve("temporal", command, shape.home / "temporal")
+        server = await self.children.serve("temporal", command, shape.home / "temporal", temporal.SERVER_ENV)
 
         async def serves() -> bool:
             with suppress(HarnessError):

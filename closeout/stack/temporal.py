@@ -21,6 +21,7 @@ from temporalio.service import RPCError, RPCStatusCode
 
 from closeout.model.errors import HarnessError
 from closeout.model.search import ATTRIBUTES
+from closeout.stack import go
 from closeout.stack.ports import LOOPBACK
 
 DEFAULT_PORT = 7233
@@ -35,6 +36,7 @@ PASSING_FAULTS = (
 )
 """What a call fails with while a server or worker is being restarted."""
 
+SERVER_ENV = go.environment(heap_growth_pct=200)
 _DYNAMIC_CONFIG = {
     "frontend.enableServerVersionCheck": "false",
     # Timers of under a second, and prompt hand-over of tasks.

@@ -17,9 +17,7 @@ class Line:
 def lines(service: Service, impairments: Impairments, from_s: int) -> tuple[list[Line], list[Line]]:
     """A workload's lines since a time, oldest first: those that are kept, and those that were dropped."""
     logged = []
-    for tick in service.ticks:
-        if tick.at_s < from_s:
-            continue
+    for tick in service.ticks_from(from_s):
         for each in tick.pods:
             messages = list(each.lines)
             if tick.at_s - each.pod.born_s <= STEP_S:

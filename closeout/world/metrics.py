@@ -1,14 +1,13 @@
 """The world's history as Prometheus series, under the names that the usual exporters give them."""
 
+from bisect import bisect_left
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
-from itertools import accumulate
 from typing import Literal
 
 from closeout.world import alerts
-from closeout.world.state import JOURNEYS, STEP_S, PodTick, Service, Tick
+from closeout.world.state import JOURNEYS, STEP_S, Labels, PodTick, Service, Tick, Totals
 
-Labels = tuple[tuple[str, str], ...]
 Samples = Iterator[tuple[Labels, float]]
 
 
@@ -115,18 +114,22 @@ FAMILIES = {
 
 
 def series(service: Service, name: str, from_s: int) -> list[Series]:
-    """One family's series for one workload. Those of a gauge may leave out what came before `from_s`."""
+    """One family's series for one workload, from a time on. A counter's also have their last sample before it."""
     family = FAMILIES[name]
-    common = {"namespace": service.namespace, "deployment": service.name, "tenant": service.tenant}
-    found: dict[Labels, Series] = {}
-    for tick in service.ticks:
-        if tick.at_s >= from_s or family.kind == "counter":
-            for labels, value in family.sample(service, tick):
-                if labels not in found:
-                    found[labels] = Series({"__name__": name, "job": service.name, **common, **dict(labels)}, [], [])
-                found[labels].times_s.append(tick.at_s)
-                found[labels].values.append(value)
     if family.kind == "counter":
-        for each in found.values():
-            each.values[:] = accumulate(each.values)
-    return list(found.values())
+        totals = service.totals.setdefault(name, Totals())
+        ticks, totals.ticks = service.ticks[totals.ticks :], len(service.ticks)
+    else:
+        totals, ticks = Totals(), service.ticks_from(from_s)
+    for tick in ticks:
+        for labels, value in family.sample(service, tick):
+            times_s, values = totals.series.get(labels) or totals.series.setdefault(labels, ([], []))
+            times_s.append(tick.at_s)
+            values.append(value + values[-1] if family.kind == "counter" and values else value)
+    common = {"namespace": service.namespace, "deployment": service.name, "tenant": service.tenant}
+    found = []
+    for labels, (times_s, values) in totals.series.items():
+        first = max(bisect_left(times_s, from_s) - 1, 0)
+        named = {"__name__": name, "job": service.name, **common, **dict(labels)}
+        found.append(Series(named, times_s[first:], values[first:]))
+    return found

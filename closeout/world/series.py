@@ -1,6 +1,5 @@
 """A workload's true course, in few enough points to seal into a history."""
 
-import re
 from collections.abc import Callable
 from itertools import groupby
 from operator import itemgetter
@@ -17,9 +16,9 @@ def sample(service: Service, alert: str) -> dict[Quantity, tuple[Point, ...]]:
         "alert_firing": lambda tick: alert in tick.firing,
         "error_ratio": lambda tick: round(tick.error_ratio, 4),
         "lag_s": lambda tick: tick.lag_s,
-        "records_damaged": _damaged,
+        "records_damaged": lambda tick: tick.lost + tick.applied_twice,
     }
-    ticks = [tick for tick in service.ticks if tick.at_s >= -_BEFORE_ALERT_S]
+    ticks = service.ticks_from(-_BEFORE_ALERT_S)
     return {quantity: thin([(tick.at_s, float(read(tick))) for tick in ticks]) for quantity, read in readings.items()}
 
 
@@ -37,8 +36,3 @@ def thin(points: list[Point]) -> tuple[Point, ...]:
         inside = list(group)
         kept |= {min(inside, key=itemgetter(1)), max(inside, key=itemgetter(1)), inside[-1]}
     return tuple(sorted(kept))
-
-
-def _damaged(tick: Tick) -> int:
-    """Records lost, or applied twice. Each note of a loss begins with its count."""
-    return tick.applied_twice + sum(int(count[0]) for note in tick.losses if (count := re.match(r"\d+", note)))

@@ -17,7 +17,8 @@ def finish_step(service: Service, tick: Tick) -> None:
     share_per_s = queue.events_per_s / service.replicas
     queue.step(tick.at_s, STEP_S, {each.pod.name: each.consumes * share_per_s for each in tick.pods})
     tick.backlog, tick.lag_s, tick.delivered = queue.backlog, queue.lag_s, queue.delivered
-    tick.losses = tuple(f"{count} {how}" for how, count in service.losses.items())
+    if service.losses:
+        tick.losses, tick.lost = tuple(f"{count} {how}" for how, count in service.losses.items()), service.lost
     tick.applied_twice = queue.applied_twice
     tick.sync_failed = record.connector == "failed"
     tick.record_matches = None if record.theirs is None else record.theirs == record.ours

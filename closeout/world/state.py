@@ -131,6 +131,7 @@ class Tick:
     delivered: int = 0
     shared_cache_age_s: int = 0
     losses: tuple[str, ...] = ()
+    lost: int = 0
     applied_twice: int = 0
     sync_failed: bool = False
     record_matches: bool | None = True
@@ -142,6 +143,17 @@ class Tick:
     @property
     def scraped(self) -> list[PodTick]:
         return [each for each in self.pods if each.scraped]
+
+
+Labels = tuple[tuple[str, str], ...]
+
+
+@dataclass
+class Totals:
+    """A counter's series over the first so many ticks. Kept, so that a query costs its range and not the history."""
+
+    ticks: int = 0
+    series: dict[Labels, tuple[list[int], list[float]]] = field(default_factory=dict)
 
 
 @dataclass
@@ -170,6 +182,7 @@ class Service:
     silenced: set[str] = field(default_factory=set)
     pending_alerts: dict[str, int] = field(default_factory=dict)
     ticks: list[Tick] = field(default_factory=list)
+    totals: dict[str, Totals] = field(default_factory=dict, compare=False, repr=False)
 
     @property
     def lost(self) -> int:
@@ -181,6 +194,9 @@ class Service:
     def lose(self, count: int, noun: str, when: str) -> None:
         if count:
             self.losses[f"{noun} were lost {when}"] += count
+
+    def ticks_from(self, at_s: int) -> list[Tick]:
+        return self.ticks[max(-((at_s + HISTORY_S) // -STEP_S), 0) :]
 
     def tick_at(self, at_s: int) -> Tick:
         """The last step that had ended by then."""
