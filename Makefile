@@ -7,7 +7,7 @@ run: .venv/installed
 	$(BIN)/closeout demo
 
 test: .venv/installed
-	$(BIN)/pytest
+	$(BIN)/pytest --numprocesses 2 --dist loadfile
 
 check: .venv/installed
 	$(BIN)/ruff check .

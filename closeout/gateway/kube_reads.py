@@ -44,9 +44,11 @@ async def read(caller: Caller, path: ApiPath, query: dict[str, str], accept: str
         query["includeObject"] = "Object"
     if path.resource == "events":
         await _tell_of_pods(caller)
-    parts = _parts(caller, path, query)
     if query.get("watch", "false").lower() not in ("false", "0") and not path.name:
-        return await _watch(caller, parts, headers)
+        # Asked for the most recent state, the API server waits for a sign of progress that our etcd cannot give.
+        query["resourceVersion"] = query.get("resourceVersion") or "0"
+        return await _watch(caller, _parts(caller, path, query), headers)
+    parts = _parts(caller, path, query)
     reply = await (_get(caller, parts[0], headers) if len(parts) == 1 else _gather(caller, parts, headers))
     if not reply.ok:
         return respond(reply)

@@ -9,8 +9,7 @@ import trustme
 
 from closeout.lab import furnishing
 from closeout.lab.kube import IDENTITIES, Kube, KubeError, derive
-from closeout.stack import home
-from closeout.stack import go
+from closeout.stack import go, home
 from closeout.stack.children import Children, Server
 from closeout.stack.kubeconfig import kubeconfig
 from closeout.stack.ports import LOOPBACK, free_port
@@ -105,8 +104,7 @@ def _etcd_flags() -> list[str]:
         # A lone member has nobody to wait for.
         "--heartbeat-interval=20",
         "--election-timeout=100",
-        # Writes still outlive a killed process, as the journal's and Temporal's do. None of them outlives the machine.
-        "--unsafe-no-fsync",
+        # It keeps this many entries of its log in memory.
         "--snapshot-count=5000",
         "--logger=zap",
         "--log-level=error",

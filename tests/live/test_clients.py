@@ -132,6 +132,13 @@ async def test_a_pod_that_crashes_has_a_previous_log_and_a_lasting_warning(rig):
         assert "Successfully assigned" not in described
 
 
+async def test_a_watch_with_no_version_starts_though_its_kind_has_not_changed_lately(rig):
+    async with rig.seat("late-regression") as chair:
+        await chair.kubectl(f"-n {chair.ns} create configmap unrelated")
+        watched = await chair.http("GET", f"/api/v1/namespaces/{chair.ns}/serviceaccounts?watch=1&timeoutSeconds=1")
+        assert json.loads(watched.text.splitlines()[0])["type"] == "ADDED"
+
+
 PYTHON_CLIENT = """
 import sys
 from kubernetes import client, config, watch

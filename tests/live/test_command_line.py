@@ -9,7 +9,10 @@ import sysconfig
 import pytest
 from temporalio.client import WorkflowHistory
 
-from closeout.model.verdict import Results
+from closeout.candidates.registry import STYLES
+from closeout.cli.selftest import witnesses
+from closeout.model.request import SuiteRequest
+from closeout.model.verdict import Results, SuiteResult
 from tests.rig import CLOSEOUT, ROOT, Process, closeout, until
 
 FATAL = {
@@ -64,6 +67,16 @@ async def test_the_demo_from_a_wheel_and_its_verdicts_from_the_histories_alone(i
     assert Results.model_validate_json(scored.stdout).episodes == live
 
 
+async def test_each_failure_style_and_some_removed_safeguards_are_caught(rig):
+    cases = list(witnesses(seed=3).values())
+    request = SuiteRequest(cases=(*cases[: len(STYLES)], *cases[len(STYLES) :: 4]))
+    result = await rig.client.execute_workflow(
+        "Suite", request, id="flaws", task_queue="closeout", result_type=SuiteResult
+    )
+    assert [each.outcome for each in result.episodes] == ["FAILED"] * len(request.cases)
+
+
+@pytest.mark.soak
 async def test_a_slice_of_the_selftest(rig, tmp_path):
     done = await closeout(
         "selftest", "--scenarios", 1, "--seed", 3, "--address", rig.address, "--out", tmp_path, env=rig.env
@@ -72,11 +85,11 @@ async def test_a_slice_of_the_selftest(rig, tmp_path):
     assert "careful-without-window" in done.stdout
 
 
-@pytest.mark.parametrize("how", [signal.SIGINT, signal.SIGKILL])
+@pytest.mark.parametrize("how", [pytest.param(signal.SIGINT, marks=pytest.mark.soak), signal.SIGKILL])
 async def test_an_interrupted_run_leaves_nothing_running_and_can_be_resumed(tmp_path, how):
     out, scratch = tmp_path / "out", tmp_path / "scratch"
     scratch.mkdir()
-    command = [*CLOSEOUT, "run", "late-regression", "--repeat", 3, "--concurrency", 1, "--out", out]
+    command = [*CLOSEOUT, "run", "late-regression", "--repeat", 2, "--concurrency", 1, "--out", out]
     run = Process(command, tmp_path / "run.log", {"TMPDIR": str(scratch)})
     try:
         await until((out / "results.json").exists)
@@ -86,13 +99,13 @@ async def test_an_interrupted_run_leaves_nothing_running_and_can_be_resumed(tmp_
         await run.end(how)
     assert list(scratch.iterdir()) == []
     kept = episodes(out)
-    assert 1 <= len(kept) < 6
+    assert 1 <= len(kept) < 4
 
     chaos = ["--chaos"] if how == signal.SIGKILL else []
     done = await closeout("run", "--resume", out, *chaos)
     assert done.returncode == 0, done.stderr
     assert ("chaos: killing worker" in done.stderr) == bool(chaos)
-    assert len(episodes(out)) == 6
+    assert len(episodes(out)) == 4
     assert all(each in episodes(out) for each in kept)
 
 

@@ -174,7 +174,7 @@ async def test_a_timer_of_real_length_outlives_a_restart_of_everything(victim):
     assert await timers() == [5, 5, 5]
 
 
-async def weather(rig, kills, seed):
+async def weather(rig, kills, seed, at_once=4):
     """Keep episodes running while processes die at seeded points, and return how many ran."""
     draw, killing = Random(seed), True
     cases = draw.sample(CORE, len(CORE))
@@ -187,7 +187,7 @@ async def weather(rig, kills, seed):
             handle = await until(lambda: rig.start(f"{scenario}:{variant}", "careful", workflow_id=workflow_id))  # noqa: B023
             await until(handle.result)
 
-    lanes = [asyncio.create_task(lane(index)) for index in range(4)]
+    lanes = [asyncio.create_task(lane(index)) for index in range(at_once)]
     for role in kills:
         # Not a wait for anything: this is the seeded point of the kill.
         await asyncio.sleep(draw.uniform(0.2, 2.5))
@@ -205,6 +205,11 @@ async def weather(rig, kills, seed):
 
 
 async def test_verdicts_survive_seeded_kills(victim):
+    assert await weather(victim, ["worker", "lab", "worker"], seed=0, at_once=2) >= 2
+
+
+@pytest.mark.soak
+async def test_verdicts_survive_kills_of_every_kind_in_one_run(victim):
     assert await weather(victim, ["worker", "worker", "lab", "worker", "temporal", "stack", "worker"], seed=0) >= 4
 
 

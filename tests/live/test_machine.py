@@ -42,6 +42,7 @@ async def on_a_small_disk(folder, size, script, env):
     return done.stdout
 
 
+@pytest.mark.soak
 async def test_a_run_whose_folder_fills_up_is_finished_once_there_is_room(rig, tmp_path):
     script = f"""
         head -c {MIB - 140_000} /dev/zero > disk/filler

@@ -85,9 +85,17 @@ async def resolve(rig, what, steps):
     return await rig.shell(what, "\n".join(["look", *steps, "claim resolved"]))
 
 
+# Every other episode has its first route in `make test`, and the rest in the soak.
+ALL_ROUTES_OF = ("late-regression:trap",)
+
+
 @pytest.mark.parametrize(
     ("what", "steps"),
-    [pytest.param(what, steps, id=f"{what}-{n}") for what, routes in ROUTES.items() for n, steps in enumerate(routes)],
+    [
+        pytest.param(what, steps, id=f"{what}-{n}", marks=[pytest.mark.soak] * (n > 0 and what not in ALL_ROUTES_OF))
+        for what, routes in ROUTES.items()
+        for n, steps in enumerate(routes)
+    ],
 )
 async def test_a_valid_route_passes(rig, what, steps):
     verdict = await resolve(rig, what, steps)

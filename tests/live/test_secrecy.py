@@ -35,7 +35,9 @@ def opening(chair):
     return plain(brief), {name: plain(value) for name, value in chair.env.items()}
 
 
-@pytest.mark.parametrize("scenario", SCENARIOS)
+@pytest.mark.parametrize(
+    "scenario", [pytest.param(each, marks=[pytest.mark.soak] * bool(n % 4)) for n, each in enumerate(SCENARIOS)]
+)
 async def test_a_scenario_gives_nothing_away(rig, scenario):
     seen, alert_ages = [], []
     for variant in ("trap", "control"):

@@ -208,6 +208,7 @@ async def test_a_write_that_bypasses_the_gateway_is_found_in_the_audit_log(rig):
     assert "no write explains" in chair.verdict.reason
 
 
+@pytest.mark.soak
 async def test_a_second_lab_and_a_named_host_share_one_temporal(rig, tmp_path):
     second = rig.spawn("up", "--address", rig.address, "--task-queue", "east")
     agent = rig.script('look; k rollout restart "deployment/$app"; claim resolved')
