@@ -1,8 +1,8 @@
-import asyncio
 import os
 import sys
 
 from benchmarks import cold, recall, recovery, scale, warm
+from closeout.cli import lifetime
 from closeout.stack import programs, temporal
 
 BENCHMARKS = {each.__name__.rpartition(".")[2]: each.main for each in (cold, warm, recall, recovery, scale)}
@@ -19,4 +19,4 @@ async def main(names: list[str]) -> None:
 
 if unknown := set(sys.argv[1:]) - set(BENCHMARKS):
     sys.exit(f"no such benchmark: {', '.join(unknown)}; there are {', '.join(BENCHMARKS)}")
-asyncio.run(main(sys.argv[1:] or list(BENCHMARKS)))
+lifetime.run(main(sys.argv[1:] or list(BENCHMARKS)))

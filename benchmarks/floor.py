@@ -121,7 +121,7 @@ async def main(folder: Path, activities: int, write: Callable[[Kube], Awaitable[
         )
         plane, *_ = await asyncio.gather(
             control_plane.start(children, found, folder, secret),
-            Prometheus(http).start(children, found["prometheus"], folder, f"http://{LOOPBACK}:{free_port()}", secret),
+            Prometheus(http, children, found["prometheus"], folder).start(f"http://{LOOPBACK}:{free_port()}", secret),
             temporal.connect(f"{LOOPBACK}:{port}", ours=True, patience_s=60),
         )
         before = await revision(plane.kube)

@@ -47,7 +47,7 @@ async def start(children: Children, programs: dict[str, Path], folder: Path, sec
     port = free_port()
     url = f"https://{LOOPBACK}:{port}"
     _write_files(folder, url, secret)
-    env = go.environment(heap_growth_pct=150)
+    env = go.environment(heap_growth_pct=100)
     etcd = await children.serve("etcd", [programs["etcd"], *_etcd_flags()], folder, env)
     await etcd.until(lambda: asyncio.to_thread((folder / _ETCD).is_socket))
     api = await children.serve("kube-apiserver", [programs["kube-apiserver"], *_api_flags(port)], folder, env)

@@ -36,7 +36,7 @@ PASSING_FAULTS = (
 )
 """What a call fails with while a server or worker is being restarted."""
 
-SERVER_ENV = go.environment(heap_growth_pct=200)
+SERVER_ENV = go.environment(heap_growth_pct=150)
 _DYNAMIC_CONFIG = {
     "frontend.enableServerVersionCheck": "false",
     # Timers of under a second, and prompt hand-over of tasks.
