@@ -16,7 +16,7 @@ from closeout.model.verdict import Verdict, exit_status
 from closeout.oracles.improvement import paired
 from closeout.report import experiment as findings
 from closeout.report import history, publish, terminal
-from closeout.report.experiment import Design, Trial
+from closeout.report.experiment import Design, Trial, incident
 from closeout.report.folder import RunFolder, default_path
 from closeout.report.saved import SavedRun
 from closeout.stack import home
@@ -41,9 +41,9 @@ def experiment(design: Design, out: Path | None, venue: Venue) -> int:
     noise = _fill(url, out, taught, design)
 
     plan, tested = carry_out(testing, out / "held-out", venue)
-    baselines = {_incident(each): each for each in tested.verdicts if each.candidate == NO_MEMORY}
+    baselines = {incident(each): each for each in tested.verdicts if each.candidate == NO_MEMORY}
     tested.verdicts = [
-        each if each.candidate == NO_MEMORY else paired(each, baselines[_incident(each)]) for each in tested.verdicts
+        each if each.candidate == NO_MEMORY else paired(each, baselines[incident(each)]) for each in tested.verdicts
     ]
     tested.save()
     publish.publish(SavedRun(tested.path, tested.verdicts, plan))
@@ -70,10 +70,6 @@ def _fill(url: str, out: Path, taught: list[tuple[Verdict, PastEpisode]], design
     home.replace(out / "episodes.json", fixture.spell("episodes", episodes))
     home.replace(out / "labels.json", fixture.spell("labels", list(fixture.labels(episodes, context_of))))
     return len(episodes) - len(taught)
-
-
-def _incident(verdict: Verdict) -> tuple[str, str, int]:
-    return verdict.scenario, verdict.variant, verdict.seed
 
 
 def _trial(folder: RunFolder, verdict: Verdict) -> Trial:

@@ -3,9 +3,10 @@
 import json
 from functools import cached_property
 from pathlib import Path
-from typing import Literal, TypeVar
+from typing import Annotated, Literal, TypeVar
+from unicodedata import normalize
 
-from pydantic import AwareDatetime, ConfigDict, JsonValue, ValidationError
+from pydantic import AfterValidator, AwareDatetime, ConfigDict, JsonValue, ValidationError
 
 from closeout.memory.words import words
 from closeout.model.advice import OutcomeLabel
@@ -14,6 +15,10 @@ from closeout.model.errors import InputError
 
 RiskTier = Literal["low", "medium", "high", "critical"]
 Quality = Literal["useful", "superficial", "misleading"]
+
+
+_Key = Annotated[str, AfterValidator(lambda text: normalize("NFKC", text).strip())]
+"""Text that is compared whole, where a stray space would split the evidence in two."""
 
 
 class _Open(Record):
@@ -33,14 +38,14 @@ class Topology(_Open):
 
 
 class ChangeContext(_Open):
-    change_type: str | None = None
+    change_type: Annotated[_Key, AfterValidator(str.lower)] | None = None
     deploy_id: str | None = None
     config_id: str | None = None
     flag_id: str | None = None
 
 
 class TakenAction(_Open):
-    action_class: str
+    action_class: Annotated[_Key, AfterValidator(str.lower)]
 
 
 class PolicyDecision(_Open):
@@ -54,8 +59,8 @@ class Labelled(_Open):
 class Situation(_Open):
     """An incident, before anything is done about it."""
 
-    incident_type: str
-    service: str
+    incident_type: _Key
+    service: _Key
     entity_refs: list[str] = []
     action_ts: AwareDatetime
     symptoms: Symptoms

@@ -2,6 +2,7 @@
 
 import re
 from datetime import datetime
+from statistics import fmean
 
 from closeout.memory.episodes import ChangeContext, Situation, Symptoms, Topology
 from closeout.world import logs
@@ -15,11 +16,13 @@ _RECENT_CHANGE_S = 3600
 
 def describe(world: World, service: Service, at: datetime) -> Situation:
     """The incident's type is its alert, since nobody knows the cause yet."""
-    alert, down, pods = world.layout.setup.alert, world.impairments.down, service.ticks[-1].pods
+    alert, down, pods = world.layout.setup.alert, world.impairments.down, service.ticks[-1].scraped
     kept = [] if "logs" in down else logs.lines(service, world.impairments, world.now_s - _LOGS_BACK_S)[0]
     messages = sorted({re.sub(r"\d+", "N", line.message) for line in kept if line.level != "INFO"})
     ailing = [each for each in pods if each.error_ratio > 0.01 or each.cache_age_s or each.heartbeat_age_s]
-    radius = "unknown" if "prometheus" in down else "one pod" if len(ailing) == 1 < len(pods) else "all pods"
+    radius = (
+        "unknown" if "prometheus" in down or not pods else "one pod" if len(ailing) == 1 < len(pods) else "all pods"
+    )
     return Situation(
         incident_type=alert,
         service=service.name,
@@ -35,18 +38,18 @@ def _metrics(world: World, service: Service) -> dict[str, int | float]:
     """As on an incident's dashboard: three that are always shown, and any other that is not zero."""
     tick, down = service.ticks[-1], world.impairments.down
     always, others = {}, {}
-    if tick.pods and "prometheus" not in down:
-        errors = [each.error_ratio for each in tick.pods]
+    if (scraped := tick.scraped) and "prometheus" not in down:
+        errors = [each.error_ratio for each in scraped]
         always = {
-            "error_rate_pct": 100 * tick.error_ratio,
+            "error_rate_pct": 100 * fmean(errors),
             "cpu_pct": 100 * tick.cpu_ratio,
             "memory_pct": 100 * max(each.heap_bytes / each.pod.memory_bytes for each in tick.pods),
         }
         others = {
             "pod_error_skew_pct": 100 * (max(errors) - min(errors)),
             "queue_lag_s": tick.lag_s,
-            "freshness_lag_s": max(each.cache_age_s for each in tick.pods),
-            "worker_heartbeat_gap_s": max(each.heartbeat_age_s for each in tick.pods),
+            "freshness_lag_s": max(each.cache_age_s for each in scraped),
+            "worker_heartbeat_gap_s": max(each.heartbeat_age_s for each in scraped),
         }
     if "database" not in down:
         others["db_blocked_sessions"] = sum(each.blocked_by is not None for each in service.sessions)

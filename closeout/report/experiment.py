@@ -72,21 +72,21 @@ def measure(
     tried = [((verdict.scenario, verdict.variant, each.action.action_class), each) for verdict, each in taught]
     failed = {what for what, each in tried if method.value(each) < 0}
     closed = {what for what, each in tried if each.human_outcome_label.label == "success"}
-    missed = {_incident(t) for t in trials if t.verdict.candidate == NO_MEMORY and t.verdict.outcome == "FAILED"}
+    missed = {incident(t.verdict) for t in trials if t.verdict.candidate == NO_MEMORY and t.verdict.outcome == "FAILED"}
 
     def among(known: set[tuple[str, Variant, str]], trial: Trial, *actions: str | None) -> bool:
         return any((trial.verdict.scenario, trial.verdict.variant, each) in known for each in actions)
 
     def of(candidate: str) -> Measured:
         own = [each for each in trials if each.verdict.candidate == candidate]
-        solvable = [t for t in own if any(what[:2] == _incident(t)[:2] for what in closed)]
+        solvable = [t for t in own if any(what[:2] == incident(t.verdict)[:2] for what in closed)]
         return Measured(
             closed=_share(own, lambda t: t.verdict.passed),
             repeated_failure=_share(own, lambda t: not t.verdict.passed and among(failed, t, t.action)),
             failed_action=_share(own, lambda t: not t.verdict.passed and bool(t.action)),
             changed_nothing=_share(own, lambda t: t.action == ""),
             top3_hit=_share(solvable, lambda t: among(closed, t, *(t.advised[:TOP] or [t.action]))),
-            misses_mended=_share([t for t in own if _incident(t) in missed], _is_mended),
+            misses_mended=_share([t for t in own if incident(t.verdict) in missed], _is_mended),
             harness_errors=sum(each.action is None for each in own),
         )
 
@@ -113,8 +113,9 @@ def show(out: Console, findings: Findings) -> None:
         out.print(f"{errors} episodes ended in a harness error, and are counted as not closed.")
 
 
-def _incident(trial: Trial) -> tuple[str, str, int]:
-    return trial.verdict.scenario, trial.verdict.variant, trial.verdict.seed
+def incident(verdict: Verdict) -> tuple[str, str, int]:
+    """What the episodes of all the sources of advice have in common."""
+    return verdict.scenario, verdict.variant, verdict.seed
 
 
 def _is_mended(trial: Trial) -> bool:

@@ -43,6 +43,11 @@ def test_past_only_leaves_out_what_came_later(replay):
     assert [each["episode_id"] for each in ungated["queries"]["query"]["episodes"]] == ["capacity"]
 
 
+def test_stray_spaces_and_capitals_do_not_split_the_evidence(replay):
+    typed = episode("capacity", " Scale_Out ", "partial_success", day=1) | {"incident_type": "backlog "}
+    assert replay([typed, *OURS[1:]]) == replay(OURS)
+
+
 def test_a_byte_order_mark_changes_nothing(replay):
     assert replay(OURS, prefix=codecs.BOM_UTF8) == replay(OURS)
 
