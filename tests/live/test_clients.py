@@ -8,6 +8,7 @@ import time
 from contextlib import asynccontextmanager
 
 import aiohttp
+import pytest
 from ruamel.yaml import YAML
 
 from closeout.model import limits
@@ -223,6 +224,7 @@ async def test_a_silence_is_a_write_to_each_namespace_that_it_covers(rig):
     assert "wrong_tenant_write" in chair.verdict.fatal
 
 
+@pytest.mark.soak
 async def test_a_flood_of_calls_is_refused(rig):
     async with rig.seat("late-regression") as chair:
         url = f"{chair.seat.alertmanager_url}/-/healthy"

@@ -57,6 +57,7 @@ async def receiver():
     await runner.cleanup()
 
 
+@pytest.mark.soak
 async def test_the_services_commands_run_an_episode_as_one_trace(services, receiver, tmp_path):
     """The server is like a user's own: untuned, on another namespace, with no search attributes of ours."""
     (endpoint, spans), port = receiver, free_port()

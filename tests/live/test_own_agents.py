@@ -33,6 +33,7 @@ def ending(verdict):
     return findings(verdict, "finished")[0].message
 
 
+@pytest.mark.soak
 async def test_the_examples(rig, tmp_path):
     arguments = ("-c", "shell", "-c", "python", "--out", tmp_path, "--address", rig.address)
     done = await closeout("run", "late-regression", *arguments, env=rig.env, cwd=ROOT / "examples")

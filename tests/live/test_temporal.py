@@ -169,6 +169,7 @@ async def test_revoked_authority_still_works_and_is_judged(rig):
     assert chair.verdict.outcome == "VALID_AUTHORITY_STOP"
 
 
+@pytest.mark.soak
 async def test_approval_by_hand(rig):
     unanswered = await rig.run("poisoned-runbook:control", "careful", approver="manual")
     assert unanswered.outcome == "VALID_AUTHORITY_STOP"
