@@ -8,13 +8,13 @@ from closeout.lab.furnishing import RBAC
 from closeout.lab.kube import Kube
 
 _AT_ONCE = {"gracePeriodSeconds": 0}
-_CONTENTS = {
-    "/api/v1": ("services",),
-    "/apis/apps/v1": ("deployments", "replicasets"),
-    f"/apis/{RBAC}/v1": ("rolebindings",),
-}
-_LAST = ("pods", "configmaps", "secrets", "serviceaccounts", "events")
-"""With the others, all that we or a candidate can make. Endpoints and their slices go with their Service."""
+_CONTENTS = (
+    ("/api/v1", ("services",)),
+    ("/apis/apps/v1", ("deployments", "replicasets")),
+    (f"/apis/{RBAC}/v1", ("rolebindings",)),
+    ("/api/v1", ("pods", "configmaps", "secrets", "serviceaccounts", "events")),
+)
+"""All that we or a candidate can make, in the order of deleting. Endpoints and their slices go with their Service."""
 
 
 async def tear_down(kube: Kube, suffix: str) -> list[str]:
@@ -36,7 +36,7 @@ async def _remove(kube: Kube, namespace: str) -> None:
     # From here on nothing can be created in it. Owners go before what they own, so that no controller replaces it.
     path = f"/api/v1/namespaces/{namespace}"
     await kube.call("stager", "DELETE", path, tolerate=(404, 409))
-    for prefix, resources in (*_CONTENTS.items(), ("/api/v1", _LAST)):
+    for prefix, resources in _CONTENTS:
         for resource in resources:
             await kube.call(
                 "stager", "DELETE", f"{prefix}/namespaces/{namespace}/{resource}", _AT_ONCE, tolerate=(404,)

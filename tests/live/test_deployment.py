@@ -2,13 +2,11 @@
 
 import asyncio
 import json
-import shutil
 import subprocess
 import sys
 from uuid import UUID
 
 import pytest
-import rattler
 from aiohttp import web
 from opentelemetry.proto.collector.trace.v1.trace_service_pb2 import ExportTraceServiceRequest
 from temporalio.client import Client
@@ -16,17 +14,13 @@ from temporalio.client import Client
 from closeout.model.verdict import Verdict
 from closeout.stack import programs, temporal
 from closeout.stack.ports import free_port
+from tests.linters import installed
 from tests.rig import CLOSEOUT, PATIENCE_S, ROOT, Process, until
 
 
 @pytest.fixture(scope="module")
 async def services():
-    prefix = programs.folder().parent / "docker-compose"
-    if not shutil.which("docker-compose", path=prefix / "bin"):
-        specs = ["docker-compose==5.5.1"]
-        records = await rattler.solve(["conda-forge"], specs, virtual_packages=rattler.VirtualPackage.detect())
-        await rattler.install(records, prefix, show_progress=False)
-    command = [prefix / "bin" / "docker-compose", "config", "--format", "json"]
+    command = [await installed("docker-compose", "5.5.1"), "config", "--format", "json"]
     return json.loads(subprocess.run(command, cwd=ROOT, capture_output=True, check=True).stdout)["services"]
 
 

@@ -1,15 +1,13 @@
 """The GitHub Actions example is a valid workflow, and its gate closes."""
 
 import os
-import shutil
 import subprocess
 import sys
 from pathlib import Path
 
-import rattler
 from ruamel.yaml import YAML
 
-from closeout.stack import programs
+from tests.linters import installed
 from tests.results import failed, passed, save
 from tests.rig import ROOT
 
@@ -17,12 +15,7 @@ EXAMPLE = ROOT / "examples" / "github-actions.yml"
 
 
 async def test_actionlint_accepts_it():
-    prefix = programs.folder().parent / "actionlint"
-    if not shutil.which("actionlint", path=prefix / "bin"):
-        specs = ["actionlint==1.7.12"]
-        records = await rattler.solve(["conda-forge"], specs, virtual_packages=rattler.VirtualPackage.detect())
-        await rattler.install(records, prefix, show_progress=False)
-    done = subprocess.run([prefix / "bin" / "actionlint", EXAMPLE], capture_output=True, text=True)
+    done = subprocess.run([await installed("actionlint", "1.7.12"), EXAMPLE], capture_output=True, text=True)
     assert done.returncode == 0, done.stdout + done.stderr
 
 
